@@ -1,0 +1,56 @@
+#include "base/alloc.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+
+enum { CHUNK_SIZE = 32 << 10, FIRST_CAPACITY = 16, STATUS_ERROR = 2 };
+
+struct arena_chunk {
+    struct arena_chunk *older;
+    alignas(max_align_t) char data[];
+};
+
+void out_of_memory(void) {
+    fputs("cuwhy: out of memory\n", stderr);
+    exit(STATUS_ERROR);
+}
+
+void *alloc_zeroed(size_t count, size_t size) {
+    void *block = calloc(MAX(count, 1), size);
+    if (!block) out_of_memory();
+    return block;
+}
+
+void *alloc_resized(void *block, size_t count, size_t size) {
+    block = reallocarray(block, MAX(count, 1), size);
+    if (!block) out_of_memory();
+    return block;
+}
+
+void *array_grown(void *items, size_t *capacity, size_t size) {
+    *capacity = MAX(2 * *capacity, FIRST_CAPACITY);
+    return alloc_resized(items, *capacity, size);
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes >> 48) out_of_memory();
+    bytes = (MAX(bytes, 1) + alignof(max_align_t) - 1) & -alignof(max_align_t);
+    if (bytes > arena->unused) {
+        arena->unused = MAX(bytes, CHUNK_SIZE);
+        struct arena_chunk *chunk = alloc_zeroed(1, sizeof(*chunk) + arena->unused);
+        chunk->older = arena->newest;
+        arena->newest = chunk;
+    }
+    arena->unused -= bytes;
+    return arena->newest->data + arena->unused;
+}
+
+void arena_deinit(struct arena *arena) {
+    while (arena->newest) {
+        struct arena_chunk *chunk = arena->newest;
+        arena->newest = chunk->older;
+        free(chunk);
+    }
+    arena->unused = 0;
+}

@@ -1,0 +1,30 @@
+// The element types of tensors. An element is carried as its bits, in the low end of a uint64_t.
+#pragma once
+
+#include "base/text.h"
+
+enum dtype {
+    DTYPE_UNKNOWN, DTYPE_BOOL, DTYPE_INT8, DTYPE_UINT8, DTYPE_INT16, DTYPE_UINT16, DTYPE_INT32,
+    DTYPE_UINT32, DTYPE_INT64, DTYPE_UINT64, DTYPE_POINTER, DTYPE_FLOAT16, DTYPE_BFLOAT16, DTYPE_FLOAT32,
+    DTYPE_FLOAT64,
+};
+
+const char *dtype_name(enum dtype dtype); // NULL for DTYPE_UNKNOWN
+enum dtype dtype_named(const char *name);
+enum dtype dtype_integer(unsigned size, bool is_signed);
+unsigned dtype_size(enum dtype dtype);
+bool dtype_is_float(enum dtype dtype);
+bool dtype_is_signed(enum dtype dtype); // signed integers only
+
+double dtype_to_double(enum dtype dtype, uint64_t bits);
+// Rounds to nearest. For floating-point types.
+uint64_t dtype_from_double(enum dtype dtype, double number);
+// Decimal, with the fewest digits that identify a float; hex for a pointer.
+struct digits dtype_format(enum dtype dtype, uint64_t bits);
+
+// An element's place in the ascending order of its type: neighbours differ by 1. NaNs lie beyond
+// the infinities, outside lowest..highest.
+uint64_t dtype_rank(enum dtype dtype, uint64_t bits);
+uint64_t dtype_at_rank(enum dtype dtype, uint64_t rank);
+uint64_t dtype_lowest_rank(enum dtype dtype);
+uint64_t dtype_highest_rank(enum dtype dtype);

@@ -1,0 +1,12 @@
+// A whole input in memory, paged in on demand.
+#pragma once
+
+#include "base/stream.h"
+
+// Maps a stream that is still at its start. A pipe or compressed file is first copied to a private
+// file without a name in $TMPDIR.
+MUST_CHECK struct error *mapping_create(struct stream *stream, struct bytes *mapping);
+void mapping_destroy(struct bytes *mapping);
+
+// Writes everything, or returns false with errno set.
+bool write_fully(int fd, struct bytes bytes);

@@ -1,0 +1,123 @@
+#include "base/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+#include <zstd.h>
+
+enum { BLOCK_SIZE = 128 << 10, GZIP_WINDOW = 16 + MAX_WBITS, ZSTD_LARGEST_WINDOW_LOG = 31 };
+
+enum codec { CODEC_NONE, CODEC_GZIP, CODEC_ZSTD };
+
+struct stream {
+    int fd;
+    bool is_whole_file, at_end, between_members;
+    enum codec codec;
+    z_stream gzip;
+    ZSTD_DStream *zstd;
+    size_t raw_used, raw_size, plain_size;
+    uint8_t raw[BLOCK_SIZE], plain[BLOCK_SIZE];
+};
+
+static struct error *refill(struct stream *stream) {
+    if (stream->raw_used < stream->raw_size) return NULL;
+    stream->raw_used = stream->raw_size = 0;
+    while (!stream->at_end && stream->raw_size < BLOCK_SIZE) {
+        ssize_t got = read(stream->fd, stream->raw + stream->raw_size, BLOCK_SIZE - stream->raw_size);
+        if (got < 0 && errno != EINTR) return error_from_errno("cannot read");
+        stream->at_end = got == 0;
+        stream->raw_size += MAX(got, 0);
+    }
+    return NULL;
+}
+
+static struct error *choose_codec(struct stream *stream) {
+    TRY(refill(stream));
+    uint64_t magic = bytes_number((struct bytes){stream->raw, stream->raw_size}, 0, 4);
+    if ((magic & 0xffffff) == 0x088b1f) {
+        stream->codec = CODEC_GZIP;
+        if (inflateInit2(&stream->gzip, GZIP_WINDOW) != Z_OK) out_of_memory();
+    } else if (magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
+        stream->codec = CODEC_ZSTD;
+        stream->zstd = ZSTD_createDStream();
+        if (!stream->zstd) out_of_memory();
+        ZSTD_DCtx_setParameter(stream->zstd, ZSTD_d_windowLogMax, ZSTD_LARGEST_WINDOW_LOG);
+    }
+    return NULL;
+}
+
+struct error *stream_open(const char *path, struct stream **stream) {
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return error_from_errno("cannot open");
+    struct stream *opened = alloc_zeroed(1, sizeof(*opened));
+    struct stat status;
+    opened->fd = fd;
+    opened->is_whole_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0;
+    struct error *error = choose_codec(opened);
+    if (error) stream_close(opened);
+    else *stream = opened;
+    return error;
+}
+
+void stream_close(struct stream *stream) {
+    if (stream->codec == CODEC_GZIP) inflateEnd(&stream->gzip);
+    ZSTD_freeDStream(stream->zstd);
+    close(stream->fd);
+    free(stream);
+}
+
+static struct error *inflate_some(struct stream *stream) {
+    // Tapes and block copies pad with zeros after the last member.
+    while (stream->between_members && stream->raw_used < stream->raw_size && !stream->raw[stream->raw_used])
+        stream->raw_used++;
+    if (stream->between_members && stream->raw_used == stream->raw_size) return NULL;
+    z_stream *gzip = &stream->gzip;
+    gzip->next_in = stream->raw + stream->raw_used;
+    gzip->avail_in = stream->raw_size - stream->raw_used;
+    gzip->next_out = stream->plain + stream->plain_size;
+    gzip->avail_out = BLOCK_SIZE - stream->plain_size;
+    int result = inflate(gzip, Z_NO_FLUSH);
+    stream->raw_used = stream->raw_size - gzip->avail_in;
+    stream->plain_size = BLOCK_SIZE - gzip->avail_out;
+    stream->between_members = result == Z_STREAM_END;
+    if (result == Z_STREAM_END) inflateReset(gzip);
+    else if (result != Z_OK && result != Z_BUF_ERROR)
+        return error_create("the gzip data is damaged: %s", gzip->msg ? gzip->msg : zError(result));
+    return NULL;
+}
+
+static struct error *unzstd_some(struct stream *stream) {
+    ZSTD_inBuffer in = {stream->raw, stream->raw_size, stream->raw_used};
+    ZSTD_outBuffer out = {stream->plain, BLOCK_SIZE, stream->plain_size};
+    size_t result = ZSTD_decompressStream(stream->zstd, &out, &in);
+    stream->raw_used = in.pos;
+    stream->plain_size = out.pos;
+    return ZSTD_isError(result) ? error_create("the zstd data is damaged: %s", ZSTD_getErrorName(result)) : NULL;
+}
+
+struct error *stream_peek(struct stream *stream, struct bytes *block) {
+    if (stream->codec == CODEC_NONE) {
+        TRY(refill(stream));
+        *block = (struct bytes){stream->raw, stream->raw_size};
+        return NULL;
+    }
+    while (stream->plain_size < BLOCK_SIZE) {
+        size_t before = stream->plain_size;
+        TRY(refill(stream));
+        TRY(stream->codec == CODEC_GZIP ? inflate_some(stream) : unzstd_some(stream));
+        if (stream->raw_size == 0 && stream->plain_size == before) break;
+    }
+    *block = (struct bytes){stream->plain, stream->plain_size};
+    return NULL;
+}
+
+void stream_advance(struct stream *stream) {
+    if (stream->codec == CODEC_NONE) stream->raw_used = stream->raw_size;
+    stream->plain_size = 0;
+}
+
+int stream_plain_file(const struct stream *stream) {
+    return stream->codec == CODEC_NONE && stream->is_whole_file ? stream->fd : -1;
+}

@@ -1,0 +1,20 @@
+// A file or standard input read from start to end, with gzip and zstd undone.
+#pragma once
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+struct stream;
+
+// `path` is "-" for standard input.
+MUST_CHECK struct error *stream_open(const char *path, struct stream **stream);
+void stream_close(struct stream *stream);
+
+// The next bytes, without consuming them. They stay valid until the next call. Every block but
+// the last is full, and an empty one is the end. Compressed data that stops early just ends.
+MUST_CHECK struct error *stream_peek(struct stream *stream, struct bytes *block);
+// Consumes what stream_peek() gave.
+void stream_advance(struct stream *stream);
+
+// A descriptor that can be mapped to get the same bytes, or -1.
+int stream_plain_file(const struct stream *stream);

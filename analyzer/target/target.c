@@ -1,0 +1,41 @@
+#include "target/target.h"
+
+enum read_status target_read(struct target *target, const struct thread *thread, enum space space, uint64_t address, size_t size, void *out) {
+    for (size_t done = 0; done < size;) {
+        struct bytes part;
+        enum read_status status = target->operations->view(target, thread, space, address + done, size - done, &part);
+        if (status != READ_OK) return status;
+        memcpy((char *)out + done, part.data, part.size);
+        done += part.size;
+    }
+    return READ_OK;
+}
+
+const struct region *target_region_at(struct target *target, uint64_t address) {
+    size_t low = 0, high;
+    const struct region *regions = target->operations->regions(target, &high);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (regions[middle].start <= address) low = middle + 1;
+        else high = middle;
+    }
+    return low && address - regions[low - 1].start < regions[low - 1].size ? &regions[low - 1] : NULL;
+}
+
+const char *space_name(enum space space) {
+    return space == SPACE_GLOBAL ? "global" : space == SPACE_SHARED ? "shared" : "local";
+}
+
+const char *skip_flag_name(enum skip_flag flag) {
+    switch (flag) {
+    case SKIP_GLOBAL_MEMORY: return "skip_global_memory";
+    case SKIP_SHARED_MEMORY: return "skip_shared_memory";
+    case SKIP_LOCAL_MEMORY: return "skip_local_memory";
+    case SKIP_CONSTBANK_MEMORY: break;
+    }
+    return "skip_constbank_memory";
+}
+
+enum skip_flag skip_flag_of(enum space space) {
+    return space == SPACE_GLOBAL ? SKIP_GLOBAL_MEMORY : space == SPACE_SHARED ? SKIP_SHARED_MEMORY : SKIP_LOCAL_MEMORY;
+}

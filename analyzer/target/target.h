@@ -1,0 +1,139 @@
+// A stopped GPU, as the analysis sees it. A dump implements this interface; so can a debugger.
+#pragma once
+
+#include "base/alloc.h"
+#include "base/bytes.h"
+
+enum {
+    WARP_SIZE = 32,
+    MAX_REGISTERS = 256,
+    PREDICATE_COUNT = 8,
+};
+
+// Bits of CUDA_COREDUMP_GENERATION_FLAGS.
+enum skip_flag {
+    SKIP_GLOBAL_MEMORY = 1 << 1,
+    SKIP_SHARED_MEMORY = 1 << 2,
+    SKIP_LOCAL_MEMORY = 1 << 3,
+    SKIP_CONSTBANK_MEMORY = 1 << 5,
+};
+
+enum space { SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL };
+
+enum read_status {
+    READ_OK,
+    READ_ABSENT,  // not there, although this kind of memory was saved
+    READ_SKIPPED, // left out by a skip_* flag
+    READ_CUT,     // lost with the end of the file
+};
+
+struct dim3 {
+    uint32_t x, y, z;
+};
+
+// `handle` members belong to the implementation.
+struct place {
+    uint32_t table, row;
+};
+
+struct device {
+    uint32_t index, pci_bus;
+    uint32_t arch;    // 90 for sm_90
+    const char *name; // or NULL
+    struct place handle;
+};
+
+struct grid {
+    const struct device *device;
+    uint64_t id, entry, module;
+    struct dim3 blocks, threads;
+    uint64_t shared_window, local_window; // generic addresses; 0 if unknown
+    enum read_status parameter_status;
+    struct bytes parameters;
+    struct place handle;
+};
+
+struct sm {
+    const struct device *device;
+    uint32_t exception;
+    bool has_error_pc;
+    uint64_t error_pc;
+};
+
+struct warp {
+    struct sm sm;
+    const struct grid *grid; // NULL if the target lacks it
+    struct dim3 block;
+    uint32_t valid_lanes, active_lanes;
+    bool is_broken, has_error_pc;
+    uint64_t error_pc;
+    struct place handle, block_handle;
+};
+
+struct lane {
+    uint32_t number, exception;
+    struct dim3 thread;
+    uint64_t pc;
+    struct place handle;
+};
+
+struct thread {
+    struct warp warp;
+    struct lane lane;
+};
+
+struct register_file {
+    uint32_t word_count, predicate_count; // 0 if they were not saved
+    uint32_t words[MAX_REGISTERS], predicates[PREDICATE_COUNT];
+};
+
+// Contiguous global memory: one allocation or a whole pool of them.
+struct region {
+    uint64_t start, size;
+};
+
+struct module_image {
+    uint64_t id; // as in grid.module
+    struct bytes image; // the relocated cubin; empty if it is lost
+};
+
+typedef void warp_visitor(void *context, const struct warp *warp);
+typedef void sm_visitor(void *context, const struct sm *sm);
+
+struct target {
+    const struct target_operations *operations;
+    uint32_t skipped;      // enum skip_flag
+    bool skips_are_stated; // otherwise they were told from what is missing
+    uint64_t lost_bytes;   // at least so many were cut off
+    uint64_t time;         // in seconds since 1970, or 0
+};
+
+struct target_operations {
+    // Visits each SM, and then the warps on it.
+    void (*visit)(struct target *, sm_visitor *, warp_visitor *, void *context);
+    // Fills in the valid lanes and returns their number.
+    size_t (*lanes)(struct target *, const struct warp *, struct lane lanes[WARP_SIZE]);
+    // Fills in up to `most` return addresses, innermost first, and returns their number.
+    size_t (*backtrace)(struct target *, const struct lane *, uint64_t *addresses, size_t most);
+    void (*registers)(struct target *, const struct thread *, struct register_file *own, struct register_file *uniform);
+    // The bytes from `address` to the end of what is stored with it, at most `size`. They stay valid
+    // as long as the target. `thread` may be NULL for global memory.
+    enum read_status (*view)(struct target *, const struct thread *, enum space, uint64_t address, uint64_t size, struct bytes *);
+    // The regions in ascending order.
+    const struct region *(*regions)(struct target *, size_t *count);
+    // Where a constant bank lies in global memory.
+    bool (*constant_bank)(struct target *, const struct grid *, uint32_t bank, struct region *);
+    // False once `index` is past the device's last module.
+    bool (*module)(struct target *, const struct device *, size_t index, struct module_image *);
+    void (*destroy)(struct target *);
+};
+
+// Copies memory, which may span adjacent regions.
+enum read_status target_read(struct target *target, const struct thread *thread, enum space space, uint64_t address, size_t size, void *out);
+// The region that holds `address`, or NULL.
+const struct region *target_region_at(struct target *target, uint64_t address);
+
+const char *space_name(enum space space);
+// The word for CUDA_COREDUMP_GENERATION_FLAGS.
+const char *skip_flag_name(enum skip_flag flag);
+enum skip_flag skip_flag_of(enum space space);
