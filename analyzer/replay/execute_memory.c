@@ -1,0 +1,166 @@
+// Loads, stores and atomics.
+#include "replay/step.h"
+
+enum { LARGEST_ACCESS = 32, WINDOW_BITS = 24 };
+
+static struct access locate(struct step *step, const struct operand *operand, enum address_space space) {
+    struct world *world = step->world;
+    struct step sum = {.world = world, .machine = step->machine, .instruction = step->instruction};
+    struct operand base = {.slot = operand->slot, .words = operand->words};
+    struct operand uniform = {.slot = operand->uniform_slot, .words = operand->is_wide ? 2 : 1};
+    uint64_t address = (step_read(&sum, &base, operand->scale ? ROLE_DATA : ROLE_ADDEND).bits << operand->scale) + (uint64_t)operand->value;
+    if (operand->has_uniform && !operand->is_descriptor) address += step_read(&sum, &uniform, ROLE_ADDEND).bits;
+    struct access access = {.instruction = step->instruction, .step = world->steps, .size = step->instruction->size, .has_address = !sum.is_unknown};
+    if (space == IN_SHARED || space == IN_LOCAL) {
+        access.space = space == IN_SHARED ? SPACE_SHARED : SPACE_LOCAL;
+        address &= low_bits(WINDOW_BITS);
+    } else if (space == IN_GENERIC) {
+        access.space = launch_resolve(&world->launch, &address);
+    }
+    access.address = address;
+    struct value whole = {.kind = KIND_COMPUTED, .bits = address, .known = sum.is_unknown ? 0 : ALL_KNOWN, .instruction = step->instruction};
+    access.address_value = trace_derive(&world->trace, whole, sum.inputs, sum.input_count);
+    return access;
+}
+
+static struct access locate_own(struct step *step, enum access_kind kind) {
+    struct access access = locate(step, instruction_find(step->instruction, OPERAND_ADDRESS), step->instruction->space);
+    access.kind = kind;
+    return access;
+}
+
+// What a load finds in memory, with a bit for each byte.
+struct fetched {
+    uint8_t bytes[LARGEST_ACCESS];
+    uint32_t known, patched;
+};
+
+static struct fetched fetch(const struct world *world, struct access *access) {
+    const struct launch *launch = &world->launch;
+    struct fetched data = {0};
+    // The dump has local memory as it was at the end, not as this load found it.
+    if (access->has_address && access->space != SPACE_LOCAL) {
+        access->status = target_read(launch->target, &launch->thread, access->space, access->address, access->size, data.bytes);
+        if (access->status == READ_OK && !(launch->withheld >> access->space & 1)) data.known = low_bits(access->size);
+        else memset(data.bytes, 0, sizeof(data.bytes));
+    }
+    for (const struct patch *patch = world->patches; patch && patch < world->patches + world->patch_count; patch++) {
+        bool applies = patch->has_address ? access->has_address && access->space == patch->space : access->step == patch->step;
+        uint64_t offset = patch->has_address ? patch->address - access->address : patch->offset;
+        for (unsigned byte = 0; applies && byte < patch->size; byte++) {
+            if (offset + byte >= access->size) continue;
+            data.bytes[offset + byte] = patch->value >> 8 * byte;
+            data.patched |= 1U << (offset + byte);
+        }
+    }
+    data.known |= data.patched;
+    return data;
+}
+
+static struct value extended(const struct step *step, struct value value, unsigned byte) {
+    unsigned width = 8 * step->instruction->size;
+    bool is_signed = dtype_is_signed(instruction_integer_type(step->instruction));
+    value.bits >>= 8 * byte;
+    value.known >>= 8 * byte;
+    value.bits = is_signed ? (uint32_t)sign_extended(value.bits, width) : value.bits & low_bits(width);
+    value.known = is_signed ? (uint32_t)sign_extended(value.known, width) : value.known | ~low_bits(width);
+    return value;
+}
+
+// The instruction's one or two bytes out of a word.
+static value_id part_of(struct step *step, value_id word, unsigned byte) {
+    struct value part = {.kind = KIND_COMPUTED, .bits = step_value(step, word)->bits, .known = step_value(step, word)->known, .instruction = step->instruction};
+    return trace_derive(&step->world->trace, extended(step, part, byte), &(struct input){word, ROLE_DATA}, 1);
+}
+
+static value_id load_word(struct step *step, const struct access *access, const struct fetched *data, unsigned word) {
+    struct trace *trace = &step->world->trace;
+    uint64_t address = access->address + UINT64_C(4) * word;
+    unsigned size = MIN(access->size, 4);
+    struct store own = access->has_address ? stores_find(&step->machine->stores, trace, access->space, address / 4 * 4) : (struct store){0};
+    if (own.written >> address % 4 & low_bits(size)) return size == 4 ? own.value : part_of(step, own.value, address % 4);
+    if (access->space == SPACE_LOCAL) return VALUE_UNDEFINED;
+    struct value value = {.kind = KIND_LOADED, .detail = trace->accesses.count - 1, .word = word, .origins = FROM_LOAD, .instruction = step->instruction};
+    memcpy(&value.bits, &data->bytes[4UL * word], sizeof(value.bits));
+    for (unsigned byte = 0; byte < 4; byte++) value.known |= data->known >> (4 * word + byte) & 1 ? 0xffU << 8 * byte : 0;
+    if (data->patched >> 4 * word & 15) value.origins |= FROM_PATCH | HOLDS_PATCH;
+    return trace_add(trace, size == 4 ? value : extended(step, value, 0));
+}
+
+// Few instructions have a predicate or a byte mask after the address, and none is modelled.
+static bool is_masked(const struct instruction *instruction) {
+    const struct operand *last = &instruction->operands[instruction->operand_count - 1];
+    const struct operand *predicate = instruction_find(instruction, OPERAND_PREDICATE);
+    return (last->kind == OPERAND_IMMEDIATE && !last->hidden) || (predicate && !predicate->hidden);
+}
+
+static void load(struct step *step) {
+    const struct instruction *instruction = step->instruction;
+    struct access access = locate_own(step, ACCESS_READ);
+    struct fetched data = fetch(step->world, &access);
+    ARRAY_PUSH(step->world->trace.accesses, access);
+    // A 256-bit load names the registers of its upper half first.
+    for (unsigned result = instruction->result_count, word = 0; result-- > 0;)
+        for (unsigned i = 0; i < instruction->operands[result].words; i++, word++)
+            step_set(step, &instruction->operands[result], i, is_masked(instruction) ? VALUE_UNDEFINED : load_word(step, &access, &data, word));
+}
+
+static void load_constant(struct step *step) {
+    unsigned byte;
+    value_id word = step_constant(step, step_source(step, 0), 0, &byte);
+    step_set(step, &step->instruction->operands[0], 0, part_of(step, word, byte));
+}
+
+static void write_word(struct step *step, const struct access *access, unsigned word, value_id value) {
+    struct trace *trace = &step->world->trace;
+    struct stores *stores = &step->machine->stores;
+    uint64_t address = access->address + UINT64_C(4) * word;
+    if (!access->has_address) {
+        // A store to an unknown global address is taken to miss what this thread reads back.
+        if (access->space != SPACE_GLOBAL) stores_forget(stores, access->space);
+        return;
+    }
+    if (step->guard && !value_is_known(step_value(step, step->guard))) {
+        value_id old = access->size >= 4 ? stores_find(stores, trace, access->space, address).value : VALUE_UNDEFINED;
+        value = trace_merge(trace, old, value, step->guard, 0);
+    }
+    if (address % MIN(access->size, 4) == 0) stores_write(stores, trace, access->space, address, MIN(access->size, 4), value);
+}
+
+static void store(struct step *step) {
+    struct access access = locate_own(step, ACCESS_WRITE);
+    ARRAY_PUSH(step->world->trace.accesses, access);
+    for (unsigned word = 0; word < (access.size + 3U) / 4; word++)
+        write_word(step, &access, word, is_masked(step->instruction) ? VALUE_UNDEFINED : step_word(step, step_source(step, 1 + word / 4), word % 4));
+}
+
+static void atomic(struct step *step) {
+    struct access access = locate_own(step, ACCESS_ATOMIC);
+    ARRAY_PUSH(step->world->trace.accesses, access);
+    for (unsigned word = 0; word < access.size / 4U; word++) write_word(step, &access, word, VALUE_UNDEFINED);
+    step->origins = FROM_ELSEWHERE;
+    for (unsigned i = 0; i < step->instruction->result_count; i++) step_write_partial(step, i, (struct partial){0});
+}
+
+// Others may have written shared memory since this thread did, so the dump knows better.
+static void synchronise(struct step *step) {
+    stores_forget(&step->machine->stores, SPACE_SHARED);
+}
+
+static void query_space(struct step *step) {
+    struct access access = locate_own(step, ACCESS_READ);
+    enum space asked = step_has(step, MOD_S) ? SPACE_SHARED : step_has(step, MOD_L) ? SPACE_LOCAL : SPACE_GLOBAL;
+    step_use(step, access.address_value, ROLE_DATA);
+    step_write_predicate(step, 0, step_result(step, access.space == asked));
+    step_write_partial(step, 1, (struct partial){0});
+}
+
+handler *const memory_handlers[OPERATION_COUNT] = {
+    [OP_LDC] = load_constant,
+    [OP_LOAD] = load,
+    [OP_STORE] = store,
+    [OP_ATOMIC] = atomic,
+    [OP_ASYNC_COPY] = synchronise,
+    [OP_BARRIER] = synchronise,
+    [OP_QSPC] = query_space,
+};
