@@ -36,7 +36,7 @@ void *array_grown(void *items, size_t *capacity, size_t size) __attribute__((ret
 
 // Items must not be added inside the loop.
 #define ARRAY_FOR_EACH(item, array) \
-    for (__typeof__((array).items) item = (array).items; item && item < (array).items + (array).count; item++)
+    for (__typeof__(&*(array).items) item = (array).items; item && item < (array).items + (array).count; item++)
 
 // Many small zeroed blocks that are freed together. All zeros is empty.
 struct arena {

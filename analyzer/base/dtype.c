@@ -119,6 +119,17 @@ uint64_t dtype_from_double(enum dtype dtype, double number) {
     return value.bits & all_bits(dtype);
 }
 
+long double dtype_to_number(enum dtype dtype, uint64_t bits) {
+    if (dtype_is_float(dtype)) return dtype_to_double(dtype, bits);
+    return dtype_is_signed(dtype) ? (long double)sign_extended(bits, 8 * dtype_size(dtype)) : (long double)(bits & all_bits(dtype));
+}
+
+uint64_t dtype_from_number(enum dtype dtype, long double number) {
+    if (dtype_is_float(dtype)) return dtype_from_double(dtype, (double)number);
+    if (!(number >= -0x1p63L && number < 0x1p64L)) return 0;
+    return (number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number) & all_bits(dtype);
+}
+
 static struct digits format_float(enum dtype dtype, uint64_t bits) {
     double number = dtype_to_double(dtype, bits);
     if (isnan(number)) return (struct digits){"nan"};

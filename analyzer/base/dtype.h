@@ -17,6 +17,10 @@ bool dtype_is_float(enum dtype dtype);
 bool dtype_is_signed(enum dtype dtype); // signed integers only
 
 double dtype_to_double(enum dtype dtype, uint64_t bits);
+// Exact for every element, where a double is not for 64-bit integers.
+long double dtype_to_number(enum dtype dtype, uint64_t bits);
+// The element nearest to a number; for an integer type, modulo its width.
+uint64_t dtype_from_number(enum dtype dtype, long double number);
 // Rounds to nearest. For floating-point types.
 uint64_t dtype_from_double(enum dtype dtype, double number);
 // Decimal, with the fewest digits that identify a float; hex for a pointer.

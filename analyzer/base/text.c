@@ -105,3 +105,10 @@ struct digits grouped_digits(uint64_t number) {
 bool starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
+
+const char *file_name_of(const char *path) {
+    const char *name = path;
+    for (; path && *path; path++)
+        if (*path == '/' || *path == '\\') name = path + 1;
+    return name;
+}

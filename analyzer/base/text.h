@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/alloc.h"
 
@@ -37,3 +38,5 @@ struct digits {
 struct digits grouped_digits(uint64_t number);
 
 bool starts_with(const char *string, const char *prefix);
+// What follows the last slash or backslash; NULL for NULL.
+const char *file_name_of(const char *path);

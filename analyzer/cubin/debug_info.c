@@ -2,10 +2,8 @@
 // ship a version from 2021, and many of its crashes on damaged input were fixed only later.
 #include "cubin/debug_info.h"
 
-#include <dwarf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libdwarf.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -15,6 +13,18 @@
 
 #include "base/mapping.h"
 #include "base/text.h"
+#include "config.h"
+
+#if defined HAVE_LIBDWARF_2_LIBDWARF_H
+#include <libdwarf-2/dwarf.h>
+#include <libdwarf-2/libdwarf.h>
+#elif defined HAVE_LIBDWARF_0_LIBDWARF_H
+#include <libdwarf-0/dwarf.h>
+#include <libdwarf-0/libdwarf.h>
+#else
+#include <libdwarf/dwarf.h>
+#include <libdwarf/libdwarf.h>
+#endif
 
 enum { MOST_VARIABLES = 512, LONGEST_TEXT = 256, DEEPEST_NESTING = 12, TIME_LIMIT_SECONDS = 10 };
 

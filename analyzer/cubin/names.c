@@ -171,5 +171,6 @@ enum dtype dtype_behind_pointer(const char *type) {
 
 enum dtype dtype_of_template_argument(const char *type) {
     const char *open = type ? strchr(type, '<') : NULL;
+    while (open && open[1 + strcspn(open + 1, "<,>")] == '<') open += 1 + strcspn(open + 1, "<");
     return open ? dtype_of_span((struct span){open + 1, open + strcspn(open, ",>")}) : DTYPE_UNKNOWN;
 }

@@ -17,5 +17,5 @@ struct function_name function_name_of(struct arena *arena, const char *symbol);
 // For a type as the demangler or DWARF spells it. `type` may be NULL.
 enum dtype dtype_of_type(const char *type);
 enum dtype dtype_behind_pointer(const char *type);
-// The first template argument, as in TensorInfo<long const, unsigned int>.
+// The first template argument that is no template itself, as in TensorInfo<long const, unsigned>.
 enum dtype dtype_of_template_argument(const char *type);

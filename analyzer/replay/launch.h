@@ -5,12 +5,19 @@
 #include "replay/trace.h"
 #include "sass/program.h"
 
+// A word of the parameters that the target lacks, but a register has kept.
+struct recovered_word {
+    uint32_t offset, bits;
+};
+
 struct launch {
     struct target *target;
     struct program *program;
     const struct kernel *kernel;
     struct thread thread; // its warp has a grid
     unsigned withheld;    // a bit for each space whose loads give unknown values
+    const struct recovered_word *recovered;
+    size_t recovered_count;
 };
 
 // "Suppose that memory had held this." It applies to every load of the address, or, where that is

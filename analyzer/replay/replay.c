@@ -27,6 +27,11 @@ void replay_init(struct replay *replay, const struct launch *launch, const struc
         trace_add(trace, (struct value){.kind = KIND_PARAMETER, .detail = offset, .origins = FROM_PARAMETER,
                                         .bits = bytes_number(word, 0, word.size), .known = low_bits(8 * word.size)});
     }
+    for (size_t i = 0; i < launch->recovered_count; i++) {
+        struct value *word = &trace->values.items[replay->world.first_parameter + launch->recovered[i].offset / 4];
+        word->bits = launch->recovered[i].bits;
+        word->known = ALL_KNOWN;
+    }
     struct position entry = program_position(launch->program, launch->kernel->symbol->address);
     if (!entry.code) return;
     ARRAY_PUSH(replay->paths, (struct machine){0});

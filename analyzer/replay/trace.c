@@ -85,3 +85,18 @@ value_list trace_slice(const struct trace *trace, value_id root, unsigned roles)
     qsort(slice.items, slice.count, sizeof(value_id), compare_ids);
     return slice;
 }
+
+size_t slice_position(const value_list *slice, value_id id) {
+    size_t low = 0, high = slice->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (slice->items[middle] < id) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+bool slice_holds(const value_list *slice, value_id id) {
+    size_t position = slice_position(slice, id);
+    return position < slice->count && slice->items[position] == id;
+}

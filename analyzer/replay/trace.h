@@ -124,3 +124,6 @@ value_id trace_source(const struct trace *trace, value_id id);
 // `root` and all that it is computed from through inputs of these roles, in ascending order. The
 // caller frees the items.
 value_list trace_slice(const struct trace *trace, value_id root, unsigned roles);
+// The place of the first id in a slice that is not below `id`.
+size_t slice_position(const value_list *slice, value_id id);
+bool slice_holds(const value_list *slice, value_id id);

@@ -11,6 +11,23 @@ enum read_status target_read(struct target *target, const struct thread *thread,
     return READ_OK;
 }
 
+enum read_status target_scan(struct target *target, uint64_t address, uint64_t count, unsigned element_size, bytes_visitor *visit, void *context) {
+    uint64_t left;
+    if (__builtin_mul_overflow(count, element_size, &left)) return READ_ABSENT;
+    for (struct bytes piece; left; address += piece.size, left -= piece.size) {
+        enum read_status status = target->operations->view(target, NULL, SPACE_GLOBAL, address, left, &piece);
+        uint64_t straddling;
+        if (status == READ_OK && piece.size < element_size) {
+            status = target_read(target, NULL, SPACE_GLOBAL, address, element_size, &straddling);
+            piece = (struct bytes){(const uint8_t *)&straddling, element_size};
+        }
+        if (status != READ_OK) return status;
+        piece.size -= piece.size % element_size;
+        visit(context, piece);
+    }
+    return READ_OK;
+}
+
 const struct region *target_region_at(struct target *target, uint64_t address) {
     size_t low = 0, high;
     const struct region *regions = target->operations->regions(target, &high);

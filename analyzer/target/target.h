@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/bytes.h"
+#include "base/values.h"
 
 enum {
     WARP_SIZE = 32,
@@ -27,9 +28,7 @@ enum read_status {
     READ_CUT,     // lost with the end of the file
 };
 
-struct dim3 {
-    uint32_t x, y, z;
-};
+
 
 // `handle` members belong to the implementation.
 struct place {
@@ -130,6 +129,9 @@ struct target_operations {
 
 // Copies memory, which may span adjacent regions.
 enum read_status target_read(struct target *target, const struct thread *thread, enum space space, uint64_t address, size_t size, void *out);
+typedef void bytes_visitor(void *context, struct bytes bytes);
+// Passes on a range of global memory in as few pieces as it is stored in, each of whole elements.
+enum read_status target_scan(struct target *target, uint64_t address, uint64_t count, unsigned element_size, bytes_visitor *visit, void *context);
 // The region that holds `address`, or NULL.
 const struct region *target_region_at(struct target *target, uint64_t address);
 

@@ -1,0 +1,11 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/analyzer
+# Replay changes the rounding mode, as GPU instructions do.
+AM_CFLAGS = -std=gnu11 -frounding-math -Wall -Wextra -Wshadow -Wformat=2 -Wvla \
+	-Wno-missing-field-initializers $(WERROR) $(SANITIZERS)
+
+bin_PROGRAMS = analyzer/cuwhy
+noinst_LIBRARIES = analyzer/libcuwhy.a
+analyzer_cuwhy_LDADD = analyzer/libcuwhy.a
+ARFLAGS = cr
+
+include analyzer/sources.am

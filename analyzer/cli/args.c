@@ -1,0 +1,29 @@
+// cuwhy args
+#include "cli/cli.h"
+#include "cli/open_dump.h"
+#include "report/arguments.h"
+
+static enum status run(int argc, char **argv) {
+    static const struct option options[] = {COMMON_OPTIONS, {0}};
+    struct common_options common = default_options();
+    next_option(&args_command, argc, argv, options, &common);
+    bool is_json = wants_json(&args_command, &common);
+    if (argc - optind != 1) return usage_error(&args_command, "name one dump");
+
+    CLEANUP(close_kernel) struct dumped_kernel kernel;
+    struct error *error = open_kernel(argv[optind], &kernel);
+    if (error) return complain(argv[optind], error);
+    CLEANUP(finding_deinit) struct finding finding = {0};
+    scene_describe(&kernel.scene, &finding);
+    if (is_json) write_arguments_json(stdout, &finding);
+    else write_arguments_text(stdout, &finding, common.style);
+    return STATUS_CLEAN;
+}
+
+const struct command args_command = {
+    "args",
+    "args [OPTION]... DUMP",
+    "List the failed kernel's arguments, and what each pointer points into.",
+    "      --format FORMAT       text (the default) or json\n" COMMON_HELP,
+    run,
+};

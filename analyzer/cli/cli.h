@@ -1,0 +1,45 @@
+// What the commands share: exit statuses, messages and options.
+#pragma once
+
+#include <getopt.h>
+
+#include "base/error.h"
+#include "report/formats.h"
+
+enum status { STATUS_CLEAN, STATUS_FINDING, STATUS_TROUBLE };
+
+struct command {
+    const char *name, *synopsis, *summary;
+    const char *help; // what follows the usage line
+    enum status (*run)(int argc, char **argv);
+};
+
+extern const struct command diagnose_command, args_command, tensor_command;
+
+// Prints "cuwhy: SUBJECT: message" and destroys the error. `subject` may be NULL.
+enum status complain(const char *subject, struct error *error);
+enum status usage_error(const struct command *command, const char *format, ...) PRINTF_LIKE(2);
+
+// What every command takes.
+struct common_options {
+    const char *format;
+    struct style style;
+};
+
+enum { OPTION_FORMAT = 256, OPTION_COLOR, FIRST_OWN_OPTION };
+
+// clang-format off
+#define COMMON_OPTIONS \
+    {"format", required_argument, NULL, OPTION_FORMAT}, {"color", required_argument, NULL, OPTION_COLOR}, \
+    {"verbose", no_argument, NULL, 'v'}, {"help", no_argument, NULL, 'h'}
+#define COMMON_HELP \
+    "      --color WHEN          auto (the default; honours NO_COLOR), always or never\n" \
+    "  -v, --verbose             show whole names and paths, and more detail\n" \
+    "  -h, --help                show this text\n"
+// clang-format on
+
+struct common_options default_options(void);
+// The next of the command's own options, or -1. Ends the process after --help or wrong usage.
+int next_option(const struct command *command, int argc, char **argv, const struct option *options, struct common_options *common);
+// For the commands that write only text and JSON. Ends the process for another format.
+bool wants_json(const struct command *command, const struct common_options *common);

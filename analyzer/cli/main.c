@@ -1,0 +1,42 @@
+// Chooses the command.
+#include <string.h>
+
+#include "cli/cli.h"
+#include "config.h"
+
+static const struct command *const commands[] = {&diagnose_command, &args_command, &tensor_command};
+
+static void print_help(FILE *file) {
+    fputs("cuwhy says why a CUDA job failed.\n\n", file);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) fprintf(file, "  cuwhy %s\n      %s\n", commands[i]->synopsis, commands[i]->summary);
+    fputs("\nA job writes a dump when it fails if it is started with\n"
+          "  CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1 CUDA_COREDUMP_FILE=core.%h.%p.nvcudmp\n\n", file);
+    fprintf(file, "%s\n`cuwhy COMMAND --help` describes the other commands.\n", diagnose_command.help);
+}
+
+static enum status run(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_TROUBLE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help(stdout);
+        return STATUS_CLEAN;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts(PACKAGE_STRING);
+        return STATUS_CLEAN;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(argv[1], commands[i]->name) == 0) return commands[i]->run(argc - 1, argv + 1);
+    return diagnose_command.run(argc, argv);
+}
+
+int main(int argc, char **argv) {
+    enum status status = run(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        complain("standard output", error_from_errno("cannot write"));
+        if (status == STATUS_CLEAN) status = STATUS_TROUBLE;
+    }
+    return status;
+}

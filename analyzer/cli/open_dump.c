@@ -1,0 +1,37 @@
+#include "cli/open_dump.h"
+
+#include "base/mapping.h"
+#include "dump/dump.h"
+
+struct error *open_dump(const char *path, struct open_dump *dump) {
+    *dump = (struct open_dump){0};
+    CLEANUP(input_close) struct input_file input;
+    TRY(input_open(path, &input));
+    struct bytes start;
+    TRY(stream_peek(input.stream, &start));
+    if (!start.size) return error_create("the file is empty; the job may have been killed before the driver wrote its dump");
+    if (input.kind != INPUT_DUMP) return error_create("this is not a GPU core dump: it does not start as an ELF file");
+    TRY(mapping_create(input.stream, &dump->mapping));
+    return dump_open(dump->mapping, &dump->target);
+}
+
+void close_dump(struct open_dump *dump) {
+    if (dump->target) dump->target->operations->destroy(dump->target);
+    mapping_destroy(&dump->mapping);
+}
+
+struct error *open_kernel(const char *path, struct dumped_kernel *kernel) {
+    *kernel = (struct dumped_kernel){0};
+    TRY(open_dump(path, &kernel->dump));
+    CLEANUP(survey_deinit) struct survey survey;
+    survey_init(&survey, kernel->dump.target);
+    if (!survey.incidents.count) return error_create("no kernel was running when this dump was taken%s", survey.target->lost_bytes ? ", or it is lost with the end of the file" : "");
+    scene_init(&kernel->scene, kernel->dump.target, &kernel->arena, &survey.incidents.items[0]);
+    return kernel->scene.kernel.symbol ? NULL : error_create("the dump holds no readable code for the kernel");
+}
+
+void close_kernel(struct dumped_kernel *kernel) {
+    scene_deinit(&kernel->scene);
+    arena_deinit(&kernel->arena);
+    close_dump(&kernel->dump);
+}

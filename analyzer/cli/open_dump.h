@@ -1,0 +1,25 @@
+// A dump file as a target.
+#pragma once
+
+#include "diagnose/scene.h"
+#include "input/input.h"
+
+struct open_dump {
+    struct bytes mapping;
+    struct target *target;
+};
+
+// Needs close_dump() even after an error.
+MUST_CHECK struct error *open_dump(const char *path, struct open_dump *dump);
+void close_dump(struct open_dump *dump);
+
+// For the commands that ask about the kernel that failed, or that was running if none did.
+struct dumped_kernel {
+    struct open_dump dump;
+    struct arena arena;
+    struct scene scene;
+};
+
+// Likewise needs close_kernel() after an error.
+MUST_CHECK struct error *open_kernel(const char *path, struct dumped_kernel *kernel);
+void close_kernel(struct dumped_kernel *kernel);

@@ -1,0 +1,14 @@
+// Output files. One appears whole or not at all, and never takes the place of an input or a dump.
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+struct output {
+    FILE *file;
+    char *path, *temporary; // NULL if `file` is written in place, as a pipe is
+};
+
+MUST_CHECK struct error *output_open(const char *path, char *const *inputs, size_t input_count, struct output *output);
+MUST_CHECK struct error *output_finish(struct output *output);

@@ -1,0 +1,19 @@
+// A launch's arguments: their names, types and values.
+#pragma once
+
+#include "diagnose/scene.h"
+
+// Sets the scene's `arguments` and `known`.
+void read_arguments(struct scene *scene);
+
+// What lies at an offset of the parameters.
+struct parameter_facts {
+    int argument;       // -1 if nothing does
+    const char *name;   // or NULL
+    enum dtype dtype;   // its own type, if that is stated
+    enum dtype pointee; // likewise, for a pointer
+    const struct known_tensor *tensor; // or NULL
+};
+
+struct parameter_facts parameter_at(const struct scene *scene, uint32_t offset);
+struct maybe parameter_bits(const struct scene *scene, uint32_t offset, unsigned size);

@@ -1,0 +1,68 @@
+#include "diagnose/arrivals.h"
+
+enum { STACK_POINTER = 1 };
+
+bool register_is_saved(const struct arrivals *arrivals, unsigned number) {
+    return number < arrivals->saved->word_count && number != STACK_POINTER && call_preserves(arrivals->replay.world.launch.program->cubin->arch, number);
+}
+
+enum agreement register_agreement(const struct arrivals *arrivals, const struct world *world, const struct machine *machine, unsigned number) {
+    const struct value *value = trace_value(&world->trace, machine->slots[number]);
+    if (!register_is_saved(arrivals, number) || !value->known || value->origins & FROM_STAND_IN) return AGREEMENT_NONE;
+    if (!((value->bits ^ arrivals->saved->words[number]) & value->known)) return AGREES;
+    return value->origins & FROM_APPROXIMATION ? AGREEMENT_NONE : DISAGREES;
+}
+
+bool registers_refute(const struct arrivals *arrivals, const struct world *world, const struct machine *machine) {
+    for (unsigned number = 0; number < MIN(arrivals->saved->word_count, SLOT_RZ); number++)
+        if (!(trace_value(&world->trace, machine->slots[number])->origins & FROM_LOAD) && register_agreement(arrivals, world, machine, number) == DISAGREES) return true;
+    return false;
+}
+
+static void collect(struct arrivals *arrivals, const struct launch *launch, const struct goal *goal) {
+    struct replay *replay = &arrivals->replay;
+    replay_init(replay, launch, goal);
+    arrivals->count = 0;
+    enum event event;
+    while ((event = replay_run(replay, MOST_REPLAY_STEPS)) == EVENT_GOAL || event == EVENT_ASSERT) {
+        if (event == EVENT_GOAL && registers_refute(arrivals, &replay->world, replay_path(replay))) {
+            arrivals->was_refuted = true;
+        } else if (event == EVENT_GOAL) {
+            if (arrivals->count == MOST_ARRIVALS) break;
+            arrivals->items[arrivals->count++] = (struct arrival){*replay_path(replay), replay->world.steps};
+        }
+        replay_end_path(replay);
+    }
+    arrivals->is_complete = event == EVENT_DONE && !replay->has_lost_path;
+}
+
+// The parameter word that every arrival has in this register, or NULL.
+static const struct value *kept_parameter(const struct arrivals *arrivals, unsigned number) {
+    const struct trace *trace = &arrivals->replay.world.trace;
+    value_id id = trace_source(trace, arrivals->items[0].machine.slots[number]);
+    for (size_t i = 1; i < arrivals->count; i++)
+        if (trace_source(trace, arrivals->items[i].machine.slots[number]) != id) return NULL;
+    return trace_value(trace, id)->kind == KIND_PARAMETER ? trace_value(trace, id) : NULL;
+}
+
+struct arrivals *arrivals_create(const struct launch *launch, const struct goal *goal, const struct register_file *saved) {
+    struct arrivals *arrivals = alloc_zeroed(1, sizeof(*arrivals));
+    arrivals->saved = saved;
+    collect(arrivals, launch, goal);
+    struct launch informed = *launch;
+    informed.recovered = arrivals->recovered;
+    for (unsigned number = 0; arrivals->count && number < SLOT_RZ && informed.recovered_count < MOST_RECOVERED_WORDS; number++) {
+        const struct value *word = register_is_saved(arrivals, number) ? kept_parameter(arrivals, number) : NULL;
+        if (word && !word->known) arrivals->recovered[informed.recovered_count++] = (struct recovered_word){word->detail, saved->words[number]};
+    }
+    if (informed.recovered_count) {
+        replay_deinit(&arrivals->replay);
+        collect(arrivals, &informed, goal);
+    }
+    return arrivals;
+}
+
+void arrivals_destroy(struct arrivals *arrivals) {
+    replay_deinit(&arrivals->replay);
+    free(arrivals);
+}

@@ -1,0 +1,35 @@
+// The ways in which a replayed thread comes to the assert that it failed, checked against the
+// registers that outlive the call.
+#pragma once
+
+#include "replay/replay.h"
+
+enum { MOST_ARRIVALS = 8, MOST_RECOVERED_WORDS = 64 };
+
+struct arrival {
+    struct machine machine;
+    uint32_t step;
+};
+
+struct arrivals {
+    struct replay replay;
+    const struct register_file *saved; // without words if they cannot be trusted
+    size_t count;
+    struct arrival items[MOST_ARRIVALS];
+    bool is_complete; // the thread cannot have come another way
+    bool was_refuted; // some way was found, and the registers disagree with it
+    struct recovered_word recovered[MOST_RECOVERED_WORDS];
+};
+
+// `goal` and `saved` must outlive the result. Parameters that the target lacks are taken from the
+// registers where they can be.
+struct arrivals *arrivals_create(const struct launch *launch, const struct goal *goal, const struct register_file *saved);
+void arrivals_destroy(struct arrivals *arrivals);
+
+enum agreement { AGREEMENT_NONE, AGREES, DISAGREES };
+
+// Of one register at an assert's call. AGREEMENT_NONE if either side does not know it.
+enum agreement register_agreement(const struct arrivals *arrivals, const struct world *world, const struct machine *machine, unsigned number);
+// Whether a register that no load has gone into disagrees.
+bool registers_refute(const struct arrivals *arrivals, const struct world *world, const struct machine *machine);
+bool register_is_saved(const struct arrivals *arrivals, unsigned number);

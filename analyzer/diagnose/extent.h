@@ -1,0 +1,11 @@
+// How long a tensor is. A dump does not record that.
+#pragma once
+
+#include "diagnose/elements.h"
+#include "knowledge/shape.h"
+
+// From the tables of known kernels.
+bool stated_shape(const struct scene *scene, const struct known_tensor *tensor, enum dtype dtype, struct shape *shape);
+// For a kernel whose threads take turns along one dimension: the parameter at which they stop
+// reading. `element` was read by `thread`.
+struct maybe replayed_length(struct scene *scene, const struct thread *thread, const struct element *element);

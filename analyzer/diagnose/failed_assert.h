@@ -1,0 +1,8 @@
+// The finding for a failed assert.
+#pragma once
+
+#include "diagnose/assert_text.h"
+
+// The calls that led a thread to the driver's assert routine, the call to that routine first.
+struct stack assert_calls(struct scene *scene, const struct thread *thread);
+void explain_assert(struct scene *scene, const struct incident *incident, struct finding *finding);

@@ -1,0 +1,36 @@
+// Experiments on a failed assert: would it have failed if memory had held other values?
+#pragma once
+
+#include "diagnose/arrivals.h"
+
+enum verdict {
+    VERDICT_PASSES,
+    VERDICT_FAILS,
+    VERDICT_OPEN, // it depends on something unknown
+};
+
+struct outcome {
+    enum verdict verdict;
+    // The thread can have come to where it stands, with every saved register as it is, and one of
+    // those holds a patched value.
+    bool explains_registers;
+    value_id decision; // if it fails; in prober_trace(), until the next probe
+};
+
+struct prober {
+    const struct arrivals *arrivals;
+    const struct arrival *arrival;
+    struct replay replay;
+    struct checkpoint checkpoint;
+    uint32_t step_limit;
+    uint64_t steps_left; // over all probes; after that, every verdict is open
+};
+
+// Patches can be for the loads from `first_step` on.
+void prober_init(struct prober *prober, const struct arrivals *arrivals, const struct arrival *arrival, uint32_t first_step);
+void prober_deinit(struct prober *prober);
+struct outcome probe(struct prober *prober, const struct patch *patches, size_t count);
+
+static inline const struct trace *prober_trace(const struct prober *prober) {
+    return &prober->replay.world.trace;
+}

@@ -1,0 +1,179 @@
+#include "diagnose/suspects.h"
+
+#include "diagnose/survivors.h"
+
+enum { MOST_TRIALS = 32, MOST_TENSORS = 16 };
+
+struct experiment {
+    struct prober prober;
+    element_list elements;
+    size_t trial_count;
+    long double trials[MOST_TRIALS]; // values that may well pass
+    const long double *background;   // what all other tensors are set to, or NULL
+    // The tensor that is being tried: its elements, whose patches come first.
+    ARRAY_OF(const struct element *) members;
+    ARRAY_OF(struct patch) patches;
+};
+
+static void add_trial(struct experiment *experiment, long double number) {
+    for (size_t i = 0; i < experiment->trial_count; i++)
+        if (experiment->trials[i] == number) return;
+    if (experiment->trial_count < MOST_TRIALS && number == number) experiment->trials[experiment->trial_count++] = number;
+}
+
+// Also tells what the decision is about.
+static enum subject find_trials(struct experiment *experiment, const struct trace *trace, value_id decision) {
+    bool has_floats = false;
+    add_trial(experiment, 0);
+    add_trial(experiment, 1);
+    value_list slice = trace_slice(trace, decision, ~ROLE_BIT(ROLE_CONDITION));
+    ARRAY_FOR_EACH(id, slice) {
+        struct comparison comparison;
+        if (!comparison_at(trace, *id, 0, &comparison)) continue;
+        has_floats |= comparison.is_float;
+        for (int i = 0; i < 6; i++) add_trial(experiment, (i < 3 ? comparison.right.number : comparison.left.number) + (i + 1) % 3 - 1);
+    }
+    free(slice.items);
+    experiment->trial_count = MIN(experiment->trial_count, MOST_TRIALS - 1);
+    add_trial(experiment, 0.5);
+    unsigned origins = trace_value(trace, decision)->origins;
+    if (!decision) return SUBJECT_UNKNOWN;
+    if (!(origins & (FROM_LOAD | FROM_ELSEWHERE))) return origins & FROM_THREAD && !has_floats ? SUBJECT_THREAD : SUBJECT_PARAMETERS;
+    return has_floats ? SUBJECT_FLOAT : SUBJECT_INTEGER;
+}
+
+static void choose_tensor(struct experiment *experiment, const struct element *first) {
+    experiment->members.count = experiment->patches.count = 0;
+    ARRAY_FOR_EACH(element, experiment->elements) {
+        if (!elements_share_tensor(element, first)) continue;
+        ARRAY_PUSH(experiment->members, element);
+        ARRAY_PUSH(experiment->patches, element->patch);
+    }
+    ARRAY_FOR_EACH(element, experiment->elements) {
+        struct patch patch = element->patch;
+        if (experiment->background) patch.value = dtype_from_number(element->dtype, *experiment->background);
+        if (!elements_share_tensor(element, first) && (experiment->background || (element->has_value && element->is_from_registers))) ARRAY_PUSH(experiment->patches, patch);
+    }
+}
+
+// The first `kept` members stay as they were, if that is known. The others get `value`.
+static enum verdict try_members(struct experiment *experiment, size_t kept, uint64_t value) {
+    for (size_t i = 0; i < experiment->members.count; i++) {
+        const struct element *member = experiment->members.items[i];
+        experiment->patches.items[i].value = i < kept && member->has_value ? member->patch.value : value;
+    }
+    return probe(&experiment->prober, experiment->patches.items, experiment->patches.count).verdict;
+}
+
+static enum verdict find_passing_value(struct experiment *experiment, uint64_t *value) {
+    enum verdict best = VERDICT_FAILS;
+    for (size_t i = 0; i < experiment->trial_count && best != VERDICT_PASSES; i++) {
+        *value = dtype_from_number(experiment->members.items[0]->dtype, experiment->trials[i]);
+        enum verdict verdict = try_members(experiment, 0, *value);
+        if (verdict != VERDICT_FAILS) best = verdict;
+    }
+    return best;
+}
+
+// The member that first makes it fail. If none with a known value does, one without; -1 if there is none.
+static ptrdiff_t find_culprit(struct experiment *experiment, uint64_t passing, bool *is_one_of_several) {
+    size_t good = 0, bad = experiment->members.count;
+    if (try_members(experiment, bad, passing) == VERDICT_PASSES) {
+        ptrdiff_t culprit = -1;
+        for (size_t i = 0; i < experiment->members.count && !experiment->background; i++) {
+            if (experiment->members.items[i]->has_value) continue;
+            *is_one_of_several = culprit >= 0;
+            culprit = (ptrdiff_t)i;
+        }
+        return culprit;
+    }
+    while (bad - good > 1) {
+        size_t middle = good + (bad - good) / 2;
+        *(try_members(experiment, middle, passing) == VERDICT_PASSES ? &good : &bad) = middle;
+    }
+    return (ptrdiff_t)good;
+}
+
+void suspect_forget_place(struct suspect *suspect) {
+    suspect->element.index.known = suspect->element.patch.has_address = false;
+}
+
+static enum verdict try_tensor(struct experiment *experiment, struct suspects *suspects) {
+    uint64_t passing = 0;
+    enum verdict verdict = find_passing_value(experiment, &passing);
+    bool is_one_of_several = false;
+    ptrdiff_t culprit = verdict == VERDICT_PASSES ? find_culprit(experiment, passing, &is_one_of_several) : -1;
+    if (culprit < 0 || suspects->count == MOST_SUSPECTS) return verdict;
+    struct suspect suspect = {*experiment->members.items[culprit]};
+    // Members that are compared with each other must keep their values, unless those fail by themselves.
+    for (size_t i = 0; i < experiment->members.count; i++) {
+        const struct element *member = experiment->members.items[i];
+        experiment->patches.items[i].value = member->has_value && (ptrdiff_t)i != culprit ? member->patch.value : passing;
+    }
+    if (probe(&experiment->prober, experiment->patches.items, experiment->patches.count).verdict != VERDICT_PASSES) try_members(experiment, culprit, passing);
+    suspect.limits = find_limits(&experiment->prober, experiment->patches.items, experiment->patches.count, &experiment->patches.items[culprit], suspect.element.dtype);
+    if (suspect.element.has_value && rule_allows(&suspect.limits.rule, dtype_rank(suspect.element.dtype, suspect.element.patch.value))) suspect.limits = (struct limits){0};
+    if (is_one_of_several) suspect_forget_place(&suspect);
+    suspects->items[suspects->count++] = suspect;
+    return verdict;
+}
+
+static bool starts_tensor(const element_list *elements, const struct element *element, bool is_data) {
+    for (const struct element *earlier = elements->items; earlier < element; earlier++)
+        if (earlier->is_data == is_data && elements_share_tensor(earlier, element)) return false;
+    return element->is_data == is_data;
+}
+
+static void try_tensors(struct experiment *experiment, bool is_data, struct suspects *suspects) {
+    size_t tensors = 0;
+    enum verdict verdict = VERDICT_FAILS;
+    ARRAY_FOR_EACH(element, experiment->elements) {
+        if (!starts_tensor(&experiment->elements, element, is_data) || ++tensors > MOST_TENSORS) continue;
+        choose_tensor(experiment, element);
+        verdict = try_tensor(experiment, suspects);
+    }
+    if (tensors != 1 || verdict != VERDICT_OPEN || !is_data || experiment->background) return;
+    suspects->items[suspects->count++] = (struct suspect){*experiment->members.items[0], .is_unproven = true};
+    if (experiment->members.count == 1) return;
+    suspect_forget_place(&suspects->items[0]);
+    suspects->items[0].element.has_value = false;
+    suspects->items[0].element.basis = BASIS_INFERRED;
+}
+
+// In index < size either could be changed, but the one with an index's range is the one to blame.
+static int index_likeness(const struct suspect *suspect) {
+    enum dtype dtype = suspect->element.dtype;
+    const struct rule *rule = &suspect->limits.rule;
+    if (!suspect->limits.has_range || rule->highest == dtype_highest_rank(dtype)) return 0;
+    long double lowest = dtype_to_number(dtype, dtype_at_rank(dtype, rule->lowest));
+    return lowest == 0 || lowest == -1 - dtype_to_number(dtype, dtype_at_rank(dtype, rule->highest)) ? 2 : 1;
+}
+
+static void rank_suspects(struct suspects *suspects) {
+    struct suspects ranked = *suspects;
+    ranked.count = 0;
+    for (int likeness = 2; likeness >= 0 && !(ranked.count && index_likeness(&ranked.items[0]) == 2); likeness--)
+        for (size_t i = 0; i < suspects->count; i++)
+            if (index_likeness(&suspects->items[i]) == likeness) ranked.items[ranked.count++] = suspects->items[i];
+    *suspects = ranked;
+}
+
+struct suspects find_suspects(const struct scene *scene, const struct arrivals *arrivals, const struct arrival *arrival) {
+    const struct world *world = &arrivals->replay.world;
+    struct experiment experiment = {.elements = elements_behind(scene, world, arrival->machine.decision)};
+    struct suspects suspects = {.subject = find_trials(&experiment, &world->trace, arrival->machine.decision)};
+    if (!experiment.elements.count) return suspects;
+    prober_init(&experiment.prober, arrivals, arrival, experiment.elements.items[0].patch.step);
+    suspects.is_refuted = !consult_registers(&experiment.prober, &experiment.elements);
+    // Where several tensors are wrong at once, mending one is not enough.
+    for (int round = 0; round < 4 && !suspects.count && !suspects.is_refuted; round++) {
+        experiment.background = round < 2 ? NULL : &experiment.trials[round - 2];
+        try_tensors(&experiment, round != 1, &suspects);
+    }
+    rank_suspects(&suspects);
+    prober_deinit(&experiment.prober);
+    free(experiment.elements.items);
+    free((void *)experiment.members.items);
+    free(experiment.patches.items);
+    return suspects;
+}

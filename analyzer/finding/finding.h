@@ -1,0 +1,124 @@
+// The one model of a result. docs/json.md explains the fields. Strings are printable, belong to the
+// report's arena, and are NULL where the answer is not known.
+#pragma once
+
+#include "base/alloc.h"
+#include "base/values.h"
+
+enum finding_class {
+    CLASS_ASSERT_OTHER,
+    CLASS_ASSERT_CLASS_INDEX,
+    CLASS_ASSERT_INDEX,
+    CLASS_ASSERT_VALUE_RANGE,
+    CLASS_ASSERT_PROBABILITY,
+    CLASS_ILLEGAL_ADDRESS,
+    CLASS_MISALIGNED,
+    CLASS_ILLEGAL_INSTRUCTION,
+    CLASS_TRAP,
+    CLASS_STACK_OVERFLOW,
+    CLASS_LAUNCH_FAILURE,
+    CLASS_NO_EXCEPTION,
+    CLASS_DRIVER,
+    CLASS_HARDWARE,
+};
+
+enum basis { BASIS_NONE, BASIS_INFERRED, BASIS_REPLAYED, BASIS_READ };
+
+enum { MOST_SHOWN_DIMENSIONS = 8 };
+
+struct occurrence {
+    const char *id, *host;
+    struct maybe rank, pid, time, pci_bus, device;
+};
+
+struct evidence {
+    const char *path;
+    struct maybe line;
+};
+
+// A kernel's argument, or a named part of one.
+struct argument {
+    uint32_t index, offset, size;
+    const char *name, *type, *value;
+    const char *points_to; // in words
+    size_t member_count;
+    struct argument *members;
+};
+
+struct frame {
+    const char *function, *file;
+    struct maybe line;
+};
+
+struct offender {
+    struct maybe argument, parameter_offset, address;
+    struct maybe index; // signed
+    const char *name, *dtype, *value;
+    const char *subscript; // the index in the tensor's dimensions, as "2, 17, 5"
+    enum basis basis;
+};
+
+// The whole of what the first offender belongs to.
+struct tensor {
+    struct maybe address, length, nan_count;
+    const char *minimum, *maximum;
+    size_t dimensions;
+    uint64_t shape[MOST_SHOWN_DIMENSIONS];
+};
+
+struct hint {
+    const char *id, *text;
+};
+
+struct finding {
+    enum finding_class class;
+    const char *summary, *signature, *exception, *instruction;
+    const char *method; // how the offenders or the address are known, in words
+    struct maybe error_pc, thread_count, offender_count;
+    struct {
+        struct maybe index, arch;
+        const char *name;
+    } device;
+    struct {
+        const char *name, *mangled, *brief, *stem, *python;
+        bool has_dimensions;
+        struct dim3 grid, block;
+        ARRAY_OF(struct argument) arguments;
+    } kernel;
+    struct {
+        bool known;
+        struct dim3 block, thread;
+    } thread;
+    struct {
+        const char *condition, *file, *function, *bound;
+        struct maybe line;
+    } assertion;
+    struct tensor tensor;
+    ARRAY_OF(struct frame) frames;
+    ARRAY_OF(struct offender) offenders;
+    ARRAY_OF(struct hint) hints;
+    ARRAY_OF(const char *) assumptions;
+    ARRAY_OF(struct evidence) evidence;
+    ARRAY_OF(struct occurrence) occurrences;
+};
+
+void finding_deinit(struct finding *finding);
+void finding_add_hint(struct finding *finding, struct arena *arena, const char *id, const char *format, ...) PRINTF_LIKE(4);
+// Adds the assumption unless it is there already.
+void finding_assume(struct finding *finding, const char *assumption);
+
+static inline bool class_is_assert(enum finding_class class) {
+    return class <= CLASS_ASSERT_PROBABILITY;
+}
+
+const char *class_name(enum finding_class class);
+// What happened, in the words of CUDA's own error message where there is one.
+const char *class_title(enum finding_class class);
+const char *basis_name(enum basis basis);
+
+// "target[81]", "arg2[81]" or, failing those, a description.
+const char *offender_label(struct arena *arena, const struct offender *offender);
+// "target" or "arg2"; NULL if the data belongs to no argument.
+const char *offender_tensor_label(struct arena *arena, const struct offender *offender);
+// "int64[2, 30]", or as much of that as is known.
+const char *tensor_type_label(struct arena *arena, const char *dtype, const struct tensor *tensor);

@@ -1,0 +1,22 @@
+// The exceptions of cudadebugger.h.
+#pragma once
+
+#include "finding/finding.h"
+
+enum exception_code {
+    EXCEPTION_NONE = 0,
+    EXCEPTION_OUT_OF_RANGE_ADDRESS = 5,
+    EXCEPTION_MISALIGNED_ADDRESS = 6,
+    EXCEPTION_INVALID_ADDRESS_SPACE = 7,
+    EXCEPTION_ASSERT = 12,
+};
+
+struct exception {
+    const char *name; // as cuda-gdb prints it
+    enum finding_class class;
+    const char *what;   // follows "a thread"
+    const char *advice; // or NULL
+};
+
+// NULL for a code that no known driver reports.
+const struct exception *exception_with_code(uint32_t code);

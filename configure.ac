@@ -1,0 +1,49 @@
+AC_INIT([cuwhy], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_SRCDIR([analyzer/cli/main.c])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-dist-gzip dist-xz tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_SYS_LARGEFILE
+
+# CUWHY_LIBRARY(header, function, library, Debian package)
+AC_DEFUN([CUWHY_LIBRARY], [
+  AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing; install $4, or run ./bootstrap])],
+                  [#define HAVE_DECL_BASENAME 1])
+  AC_SEARCH_LIBS([$2], [$3], [], [AC_MSG_ERROR([lib$3 is missing; install $4, or run ./bootstrap])])])
+
+# In the order that a static link needs.
+AC_SEARCH_LIBS([fma], [m])
+CUWHY_LIBRARY([zlib.h], [inflate], [z], [zlib1g-dev])
+CUWHY_LIBRARY([zstd.h], [ZSTD_decompressStream], [zstd], [libzstd-dev])
+CUWHY_LIBRARY([jansson.h], [json_sprintf], [jansson], [libjansson-dev])
+CUWHY_LIBRARY([libiberty/demangle.h], [cplus_demangle_v3_callback], [iberty], [libiberty-dev])
+CUWHY_LIBRARY([libelf.h], [elf_memory], [elf], [libelf-dev])
+AC_SEARCH_LIBS([dwarf_init_b], [dwarf], [],
+               [AC_MSG_ERROR([libdwarf is missing; install libdwarf-dev, or run ./bootstrap])])
+# Its headers' folder carries a version in some releases.
+AC_CHECK_HEADERS([libdwarf-2/libdwarf.h libdwarf-0/libdwarf.h libdwarf/libdwarf.h],
+                 [has_libdwarf_header=yes; break])
+AS_IF([test -z "$has_libdwarf_header"], [AC_MSG_ERROR([libdwarf.h is missing; install libdwarf-dev])])
+
+AC_CHECK_HEADER([criterion/criterion.h], [has_criterion=yes])
+AM_CONDITIONAL([HAVE_CRITERION], [test "$has_criterion" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'])
+AC_SUBST([SANITIZERS])
+
+AC_ARG_VAR([PYTHON], [the Python that runs the tests; it needs pytest, jsonschema and NumPy])
+: "${PYTHON:=python3}"
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
