@@ -25,9 +25,7 @@ static void collect(struct arrivals *arrivals, const struct launch *launch, cons
     arrivals->count = 0;
     enum event event;
     while ((event = replay_run(replay, MOST_REPLAY_STEPS)) == EVENT_GOAL || event == EVENT_ASSERT) {
-        if (event == EVENT_GOAL && registers_refute(arrivals, &replay->world, replay_path(replay))) {
-            arrivals->was_refuted = true;
-        } else if (event == EVENT_GOAL) {
+        if (event == EVENT_GOAL && !registers_refute(arrivals, &replay->world, replay_path(replay))) {
             if (arrivals->count == MOST_ARRIVALS) break;
             arrivals->items[arrivals->count++] = (struct arrival){*replay_path(replay), replay->world.steps};
         }

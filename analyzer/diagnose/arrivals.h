@@ -17,7 +17,7 @@ struct arrivals {
     size_t count;
     struct arrival items[MOST_ARRIVALS];
     bool is_complete; // the thread cannot have come another way
-    bool was_refuted; // some way was found, and the registers disagree with it
+    
     struct recovered_word recovered[MOST_RECOVERED_WORDS];
 };
 

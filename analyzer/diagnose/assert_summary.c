@@ -75,7 +75,9 @@ static void add_offender(struct text *text, const struct scene *scene, const str
 
 void summarise_assert(const struct scene *scene, const struct inquiry *inquiry, struct finding *finding) {
     AUTO_TEXT text = {0};
-    if (inquiry->suspects.count) {
+    if (inquiry->suspects.count && scene->known && !scene->known->condition && finding->assertion.condition) {
+        text_add(&text, "a check that earlier kernels worked out has failed: %s", finding->assertion.condition);
+    } else if (inquiry->suspects.count) {
         add_offender(&text, scene, &inquiry->suspects.items[0], finding);
     } else {
         text_add(&text, inquiry->suspects.subject == SUBJECT_PARAMETERS ? "the launch's arguments fail " : "a thread failed ");

@@ -73,7 +73,7 @@ void take_census(struct scene *scene, const struct thread *thread, const struct 
     bool is_in_memory = element->has_value && !element->is_from_registers;
     struct maybe length = {0};
     if (stated_shape(scene, element->pointer.facts.tensor, element->dtype, &shape)) length = shape_dense_length(&shape);
-    else if (is_in_memory) length = replayed_length(scene, thread, element);
+    else if (is_in_memory) length = replayed_length(scene, thread, element, inquiry->suspects.items[0].harmless);
     finding->tensor.address = element->pointer.value;
     evidence->counts_up = is_in_memory && counts_up(scene, element);
     if (!length.known || (element->index.known && element->index.value >= length.value)) return;

@@ -50,6 +50,7 @@ static void add_word(struct gathering *gathering, value_id id) {
     struct element element = {.pointer = pointer_behind(gathering->scene, gathering->world, access), .load = access->instruction, .is_data = slice_holds(&gathering->data, id)};
     element.is_typed = element.pointer.facts.pointee != DTYPE_UNKNOWN;
     element.dtype = element.is_typed ? element.pointer.facts.pointee : dtype_by_usage(trace, &gathering->all, id);
+    element.is_typed |= element.pointer.facts.tensor != NULL;
     int size = (int)dtype_size(element.dtype), start = 4 * word->word;
     uint64_t alignment = access->has_address ? access->address : element.pointer.distance.known ? element.pointer.distance.value : 0;
     int first = start - (int)((alignment + start) % size);

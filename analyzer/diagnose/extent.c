@@ -2,7 +2,7 @@
 
 #include "replay/replay.h"
 
-enum { MOST_STEPS = MOST_REPLAY_STEPS / 2, MOST_LOADS = 256, MOST_CANDIDATES = 4 };
+enum { MOST_STEPS = MOST_REPLAY_STEPS / 2, MOST_LOADS = 256, MOST_CANDIDATES = 6 };
 
 bool stated_shape(const struct scene *scene, const struct known_tensor *tensor, enum dtype dtype, struct shape *shape) {
     if (!tensor || !scene->grid) return false;
@@ -15,6 +15,8 @@ struct sweep {
     const struct thread *thread;
     const struct element *element;
     uint64_t thread_count;
+    struct patch filling; // keeps the threads from failing on their way
+
     size_t load_count;
     struct {
         const struct instruction *instruction;
@@ -40,8 +42,10 @@ static struct maybe first_unread(struct sweep *sweep, uint64_t number) {
     struct goal nowhere = {0};
     struct replay replay;
     replay_init(&replay, &launch, &nowhere);
+    replay.world.patches = &sweep->filling;
+    replay.world.patch_count = 1;
     enum event event;
-    while ((event = replay_run(&replay, MOST_STEPS)) == EVENT_ASSERT) continue;
+    while ((event = replay_run(&replay, MOST_STEPS)) == EVENT_ASSERT) replay_end_path(&replay);
     struct maybe next = {event == EVENT_DONE && !replay.has_summarised, number};
     ARRAY_FOR_EACH(access, replay.world.trace.accesses) {
         if (!next.known || access->kind != ACCESS_READ || !reads_tensor(sweep, &replay.world, access)) continue;
@@ -54,20 +58,24 @@ static struct maybe first_unread(struct sweep *sweep, uint64_t number) {
 }
 
 static bool is_length(struct sweep *sweep, uint64_t length) {
+    sweep->filling.repeats = length;
     return maybe_equal(first_unread(sweep, length % sweep->thread_count), just(length)) &&
            maybe_equal(first_unread(sweep, (length - 1) % sweep->thread_count), just(length - 1 + sweep->thread_count));
 }
 
-struct maybe replayed_length(struct scene *scene, const struct thread *thread, const struct element *element) {
+struct maybe replayed_length(struct scene *scene, const struct thread *thread, const struct element *element, uint64_t harmless) {
     const struct grid *grid = scene->grid;
-    struct sweep sweep = {scene, thread, element, (uint64_t)grid->blocks.x * grid->threads.x};
+    uint64_t start = element->pointer.value.value, size = element->patch.size;
+    struct sweep sweep = {scene, thread, element, (uint64_t)grid->blocks.x * grid->threads.x, {.address = start, .value = harmless, .size = size, .has_address = true}};
     bool is_linear = sweep.thread_count && dim3_volume(grid->blocks) == grid->blocks.x && dim3_volume(grid->threads) == grid->threads.x;
-    if (!is_linear || !element->index.known || !element->pointer.value.known || !element->pointer.parameter_offset.known) return (struct maybe){0};
-    struct maybe end = first_unread(&sweep, (uint64_t)thread->warp.block.x * grid->threads.x + thread->lane.thread.x);
+    if (!is_linear || !element->index.known || !element->pointer.value.known || !element->pointer.parameter_offset.known ||
+        element->index.value % sweep.thread_count != (uint64_t)thread->warp.block.x * grid->threads.x + thread->lane.thread.x)
+        return (struct maybe){0};
     size_t candidates = 0;
-    for (uint32_t offset = 0; end.known && offset < scene->kernel.parameter_size && candidates < MOST_CANDIDATES; offset += 4) {
+    for (uint32_t offset = 0; offset < scene->kernel.parameter_size && candidates < MOST_CANDIDATES; offset += 4) {
         uint64_t length = parameter_bits(scene, offset, 4).value;
-        if (length <= element->index.value || length > end.value || length + sweep.thread_count <= end.value) continue;
+        bool is_pointer = target_region_at(scene->target, parameter_bits(scene, offset / 8 * 8, 8).value);
+        if (is_pointer || length <= element->index.value || !target_region_at(scene->target, start + (length - 1) * size)) continue;
         candidates++;
         if (is_length(&sweep, length)) return just(length);
     }

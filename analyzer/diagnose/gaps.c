@@ -13,8 +13,8 @@ static void hint_at_skips(const struct scene *scene, unsigned skipped, struct fi
         text_add(&flags, "%s%s", flags.length ? " and " : "", skip_flag_name(kinds[i].flag));
     }
     if (flags.length)
-        finding_add_hint(finding, scene->arena, "dump-lacks-memory", "This dump holds no %s. For the whole answer, %sremove %s from CUDA_COREDUMP_GENERATION_FLAGS.",
-                         text_string(&contents), scene->target->skips_are_stated ? "" : "and if it is set, ", text_string(&flags));
+        finding_add_hint(finding, scene->arena, "dump-lacks-memory", "This dump holds no %s. For the whole answer, run again without %s in CUDA_COREDUMP_GENERATION_FLAGS.",
+                         text_string(&contents), text_string(&flags));
 }
 
 void add_gap_hints(const struct scene *scene, unsigned needed, struct finding *finding) {

@@ -109,9 +109,8 @@ static struct inquiry attempt(const struct case_file *file, unsigned withheld, c
 
 // A routine that has not moved the stack pointer has nowhere to save registers, so it leaves them alone.
 static enum agreement stack_pointer_agreement(const struct case_file *file, const struct register_file *saved) {
-    struct launch launch = file->launch;
     struct replay replay;
-    replay_init(&replay, &launch, &file->goal);
+    replay_init(&replay, &file->launch, &file->goal);
     enum event event;
     while ((event = replay_run(&replay, MOST_REPLAY_STEPS / 16)) == EVENT_ASSERT) replay_end_path(&replay);
     struct value pointer = *trace_value(&replay.world.trace, event == EVENT_GOAL ? replay_path(&replay)->slots[STACK_POINTER] : VALUE_UNDEFINED);
@@ -139,6 +138,6 @@ struct inquiry inquire(struct scene *scene, const struct thread *thread, const s
     if (!inquiry.has_arrived) inquiry = attempt(&file, NO_MEMORY, trust == DISAGREES ? &none : &saved);
     inquiry.is_memory_stale = !fits_memory && !inquiry.ignores_registers;
     inquiry.doubts_registers = trust != AGREES;
-    inquiry.assert_routine = file.goal.assert_routine;
+    
     return inquiry;
 }

@@ -15,7 +15,7 @@ struct inquiry {
     uint32_t steps;
     const char *operands;      // what was compared, if no element was; or NULL
     struct maybe thread_bound; // the parameter that the thread's coordinates ran past
-    uint64_t assert_routine;
+    
 };
 
 // `calls` starts with the assert's call. Also completes `text`.

@@ -104,7 +104,7 @@ static enum verdict try_tensor(struct experiment *experiment, struct suspects *s
     bool is_one_of_several = false;
     ptrdiff_t culprit = verdict == VERDICT_PASSES ? find_culprit(experiment, passing, &is_one_of_several) : -1;
     if (culprit < 0 || suspects->count == MOST_SUSPECTS) return verdict;
-    struct suspect suspect = {*experiment->members.items[culprit]};
+    struct suspect suspect = {*experiment->members.items[culprit], .harmless = passing};
     // Members that are compared with each other must keep their values, unless those fail by themselves.
     for (size_t i = 0; i < experiment->members.count; i++) {
         const struct element *member = experiment->members.items[i];

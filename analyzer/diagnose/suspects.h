@@ -10,6 +10,7 @@ enum { MOST_SUSPECTS = 4 };
 struct suspect {
     struct element element;
     struct limits limits;
+    uint64_t harmless; // a value that would have passed
     bool is_unproven; // nothing could be tried, but it is the only element that the check looks at
 };
 

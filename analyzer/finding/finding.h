@@ -54,7 +54,7 @@ struct offender {
     struct maybe argument, parameter_offset, address;
     struct maybe index; // signed
     const char *name, *dtype, *value;
-    const char *subscript; // the index in the tensor's dimensions, as "2, 17, 5"
+    const char *subscript; // the index in the tensor's dimensions, as "2,17,5"
     enum basis basis;
 };
 

@@ -34,7 +34,7 @@ struct known_kernel {
     const char *marker; // a part of the demangled name, or NULL
     const char *python;
     enum finding_class class;
-    const char *condition; // a part of the assert that the class is about
+    const char *condition; // a part of the assert that the class is about; NULL if it checks a flag
     const char *bound;     // what users call the limit
     // "*name" is a pointer, "name" a number, "name:40" a struct of 40 bytes (or "name:216|416"), and
     // "name:" any struct.

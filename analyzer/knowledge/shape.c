@@ -88,6 +88,6 @@ struct maybe shape_dense_length(const struct shape *shape) {
 const char *shape_subscript(struct arena *arena, const struct shape *shape, uint64_t index) {
     AUTO_TEXT text = {0};
     for (size_t i = 0; i < shape->dimensions; i++)
-        text_add(&text, "%s%" PRIu64, i ? ", " : "", shape->sizes[i] == 1 ? 0 : index / shape->strides[i] % shape->sizes[i]);
+        text_add(&text, "%s%" PRIu64, i ? "," : "", shape->sizes[i] == 1 ? 0 : index / shape->strides[i] % shape->sizes[i]);
     return arena_format(arena, "%s", text_string(&text));
 }

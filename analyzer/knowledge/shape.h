@@ -23,5 +23,5 @@ struct known_launch {
 bool known_shape(const struct known_launch *launch, const struct known_tensor *tensor, unsigned element_size, struct shape *shape);
 // The number of elements, if they fill the memory from the tensor's pointer on without a gap.
 struct maybe shape_dense_length(const struct shape *shape);
-// "2, 17, 5" for an element of a dense shape.
+// "2,17,5" for an element of a dense shape.
 const char *shape_subscript(struct arena *arena, const struct shape *shape, uint64_t index);

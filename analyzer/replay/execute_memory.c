@@ -46,11 +46,11 @@ static struct fetched fetch(const struct world *world, struct access *access) {
     }
     for (const struct patch *patch = world->patches; patch && patch < world->patches + world->patch_count; patch++) {
         bool applies = patch->has_address ? access->has_address && access->space == patch->space : access->step == patch->step;
-        uint64_t offset = patch->has_address ? patch->address - access->address : patch->offset;
-        for (unsigned byte = 0; applies && byte < patch->size; byte++) {
-            if (offset + byte >= access->size) continue;
-            data.bytes[offset + byte] = patch->value >> 8 * byte;
-            data.patched |= 1U << (offset + byte);
+        uint64_t start = patch->has_address ? access->address - patch->address : -(uint64_t)patch->offset;
+        for (unsigned byte = 0; applies && byte < access->size; byte++) {
+            if (start + byte >= (patch->repeats + 1) * patch->size) continue;
+            data.bytes[byte] = patch->value >> 8 * ((start + byte) % patch->size);
+            data.patched |= 1U << byte;
         }
     }
     data.known |= data.patched;

@@ -24,6 +24,7 @@ struct launch {
 // not known, at `offset` of what the load of step `step` reads.
 struct patch {
     uint64_t address, value;
+    uint64_t repeats; // further elements after the address that hold the same
     uint32_t step;
     uint8_t space, offset, size;
     bool has_address;

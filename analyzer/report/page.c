@@ -27,6 +27,7 @@ static void wrap(struct page *page, enum ink ink, int indent, const char *text) 
             const char *space = memrchr(text, ' ', room + 1);
             length = space ? (size_t)(space - text) : strcspn(text, " ");
         }
+        while (length && text[length - 1] == ' ') length--;
         page_print(page, ink, "%.*s", (int)length, text);
         fputc('\n', page->file);
         text += length + strspn(text + length, " ");
