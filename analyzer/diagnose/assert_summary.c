@@ -14,7 +14,7 @@ static struct digits format_rank(enum dtype dtype, uint64_t rank) {
 // A compiler is free to turn x < 10 into x <= 9, so for a constant the text decides.
 static struct digits stated_bound(const struct suspect *suspect, const char *condition) {
     const struct limits *limits = &suspect->limits;
-    if (dtype_is_float(suspect->element.dtype)) return format_number((float)limits->bound == limits->bound ? DTYPE_FLOAT32 : DTYPE_FLOAT64, limits->bound);
+    if (limits->is_float || dtype_is_float(suspect->element.dtype)) return format_number((float)limits->bound == limits->bound ? DTYPE_FLOAT32 : DTYPE_FLOAT64, limits->bound);
     long double bound = limits->bound;
     if (!limits->bound_parameter.known) bound += limits->is_inclusive - condition_is_inclusive(condition);
     return format_number(bound < 0 ? DTYPE_INT64 : DTYPE_UINT64, bound);
@@ -46,6 +46,7 @@ static void add_range(struct text *text, const struct suspect *suspect, enum fin
     bool has_bottom = rule->lowest > all.lowest || (!dtype_is_float(dtype) && !dtype_is_signed(dtype)), has_top = rule->highest < all.highest;
     struct digits lowest = format_rank(dtype, rule->lowest), highest = format_rank(dtype, rule->highest);
     if (rule->lowest > rule->highest) text_add(text, "lie in an empty range");
+    else if (dtype_is_float(dtype) && rule->lowest == all.lowest + 1 && rule->highest == all.highest - 1) text_add(text, "be finite");
     else if (has_bottom && has_top) text_add(text, "be %s..%s", lowest.text, highest.text);
     else if (has_top) text_add(text, "be at most %s", highest.text);
     else if (has_bottom) text_add(text, "be at least %s", lowest.text);

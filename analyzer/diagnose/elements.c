@@ -47,7 +47,7 @@ static void add_word(struct gathering *gathering, value_id id) {
     const struct trace *trace = &gathering->world->trace;
     const struct value *word = trace_value(trace, id);
     const struct access *access = &trace->accesses.items[word->detail];
-    struct element element = {.pointer = pointer_behind(gathering->scene, gathering->world, access), .load = access->instruction, .is_data = slice_holds(&gathering->data, id)};
+    struct element element = {.pointer = pointer_behind(gathering->scene, gathering->world, access), .load = access->instruction, .is_data = slice_holds(&gathering->data, id), .is_received = access->kind == ACCESS_RECEIVE};
     element.is_typed = element.pointer.facts.pointee != DTYPE_UNKNOWN;
     element.dtype = element.is_typed ? element.pointer.facts.pointee : dtype_by_usage(trace, &gathering->all, id);
     element.is_typed |= element.pointer.facts.tensor != NULL;
@@ -92,6 +92,7 @@ struct offender element_offender(const struct scene *scene, const struct element
         .dtype = dtype_name(element->dtype),
         .value = element->has_value ? arena_format(scene->arena, "%s", dtype_format(element->dtype, element->patch.value).text) : NULL,
         .basis = element->basis,
+        .source = element->is_received ? "a value from other threads" : element->patch.space == SPACE_SHARED ? "a value in shared memory" : NULL,
     };
     if (!element->is_typed) finding_assume(finding, arena_format(scene->arena, "The element's type is not declared; the code uses it as %s.", offender.dtype));
     if (element->is_half_known) finding_assume(finding, "Only the value's low 32 bits have survived; it is taken to fit in them.");

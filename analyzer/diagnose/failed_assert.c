@@ -80,13 +80,13 @@ void explain_assert(struct scene *scene, const struct incident *incident, struct
     if (testimony.thread) finding->thread = (__typeof__(finding->thread)){true, testimony.thread->warp.block, testimony.thread->lane.thread};
     describe_stack(scene, &testimony.calls, finding);
     finding->assertion = (__typeof__(finding->assertion)){testimony.text.condition, testimony.text.file, testimony.text.function, .line = testimony.text.line};
-    enum subject subject = !suspects->count ? suspects->subject : dtype_is_float(suspects->items[0].element.dtype) ? SUBJECT_FLOAT : SUBJECT_INTEGER;
+    enum subject subject = suspects->count && dtype_is_float(suspects->items[0].element.dtype) ? SUBJECT_FLOAT : suspects->subject;
     finding->class = assert_class(scene->known, testimony.text.condition, subject);
 
     struct assert_evidence evidence = {0};
     if (suspects->count) add_offenders(scene, &testimony, finding, &evidence);
     summarise_assert(scene, &testimony.inquiry, finding);
     add_assert_hints(finding, scene->arena, &evidence);
-    bool is_shared = suspects->count && suspects->items[0].element.patch.space == SPACE_SHARED && !suspects->items[0].element.has_value;
+    bool is_shared = suspects->count && suspects->items[0].element.patch.space == SPACE_SHARED && !suspects->items[0].element.has_value && !suspects->items[0].element.is_received;
     add_gap_hints(scene, (subject == SUBJECT_PARAMETERS ? 0 : SKIP_GLOBAL_MEMORY) | SKIP_CONSTBANK_MEMORY | (is_shared ? SKIP_SHARED_MEMORY : 0), finding);
 }

@@ -59,7 +59,8 @@ static bool comparison_with_patch(const struct trace *trace, value_id id, unsign
 static void take_bound(struct search *search, const struct comparison *comparison) {
     const struct value *bound = trace_value(prober_trace(search->prober), comparison->right.id);
     struct limits *limits = &search->limits;
-    limits->has_bound = true;
+    limits->has_bound = isfinite(comparison->right.number);
+    limits->is_float = comparison->is_float;
     limits->bound = comparison->right.number;
     limits->is_inclusive = comparison->equal_is_as_less;
     limits->is_literal = !comparison->right.origins;
@@ -145,8 +146,8 @@ struct limits find_limits(struct prober *prober, const struct patch *patches, si
     else if (has_bottom) confirm_edge(&search, &rule->lowest, DOWN);
     search.limits.has_range = (!(has_top || has_bottom) || find_exceptions(&search, outside)) && holds_in_samples(&search);
     search.limits.rejects_nan = dtype_is_float(dtype) && !passes(&search, dtype_rank(dtype, dtype_from_double(dtype, NAN)));
-    // With no edge at all, only NaN can fail.
-    if (!has_top && !has_bottom && dtype_is_float(dtype)) search.limits.is_exact = search.limits.is_uniform = true;
+    // Tests for NaN and infinity need no comparison with a limit.
+    if (dtype_is_float(dtype) && rule->lowest <= all.lowest + 1 && rule->highest >= all.highest - 1) search.limits.is_exact = search.limits.is_uniform = true;
     search.limits.is_exact &= search.limits.has_range;
     varied->value = dtype_at_rank(dtype, passing);
     return search.is_open ? (struct limits){0} : search.limits;

@@ -13,6 +13,7 @@ struct limits {
     struct rule rule;
     bool has_bound;
     long double bound;            // what the upper limit is compared with
+    bool is_float;                // it is compared as a floating-point number
     bool is_inclusive;            // the bound itself passes
     bool is_literal;              // it is a constant in the code
     struct maybe bound_parameter; // its offset, if it is a parameter

@@ -29,6 +29,13 @@ static enum dtype float_type_read_by(const struct instruction *instruction) {
     }
 }
 
+// A narrow element is often loaded as unsigned, whatever it is.
+static bool extends_sign(const struct instruction *instruction) {
+    enum { SIGN_SELECTORS = 0x8888 };
+    if (instruction->operation == OP_SGXT) return dtype_is_signed(instruction_integer_type(instruction));
+    return instruction->operation == OP_PRMT && instruction_source(instruction, 1)->kind == OPERAND_IMMEDIATE && instruction_source(instruction, 1)->value & SIGN_SELECTORS;
+}
+
 static bool is_wide_comparison(const struct instruction *instruction) {
     return instruction->operation == OP_ISETP && (instruction_has(instruction, MOD_EX) || instruction_source(instruction, 0)->words == 2);
 }
@@ -76,6 +83,8 @@ enum dtype dtype_by_usage(const struct trace *trace, const value_list *slice, va
         // A bfloat16 becomes a float32 by moving to the upper half of a word.
         if (dtype == DTYPE_FLOAT32 && (uses.is_repacked || size == 2)) return DTYPE_BFLOAT16;
         if (dtype) return dtype;
+        if (value->instruction->operation == OP_I2F && !uses.is_repacked && dtype_size(instruction_integer_type(value->instruction)) == MIN(size, 4) && size < 8) return instruction_integer_type(value->instruction);
+        if (size < 4 && !uses.is_repacked && extends_sign(value->instruction)) return dtype_integer(size, true);
         if (value->instruction->operation == OP_I2F || value->instruction->operation == OP_ISETP) break;
         uses.is_repacked |= value->instruction->operation != OP_FSEL;
     }

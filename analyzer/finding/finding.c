@@ -75,7 +75,7 @@ const char *offender_label(struct arena *arena, const struct offender *offender)
     if (tensor && offender->index.known) return arena_format(arena, "%s[%" PRId64 "]", tensor, (int64_t)offender->index.value);
     if (tensor) return arena_format(arena, "an element of %s", tensor);
     if (offender->address.known) return arena_format(arena, "the value at 0x%" PRIx64, offender->address.value);
-    return "a loaded value";
+    return offender->source ? offender->source : "a loaded value";
 }
 
 const char *tensor_type_label(struct arena *arena, const char *dtype, const struct tensor *tensor) {

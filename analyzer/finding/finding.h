@@ -55,6 +55,7 @@ struct offender {
     struct maybe index; // signed
     const char *name, *dtype, *value;
     const char *subscript; // the index in the tensor's dimensions, as "2,17,5"
+    const char *source; // in words, for a value that is not from global memory
     enum basis basis;
 };
 

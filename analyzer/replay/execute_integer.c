@@ -102,6 +102,12 @@ static void minimum_or_maximum(struct step *step) {
     write_extreme(step, first, read_bits(step, 1), step_source(step, 2));
 }
 
+static void extreme_of_three(struct step *step) {
+    uint64_t first = read_bits(step, 0), second = read_bits(step, 1);
+    bool minimum = step_test(step, step_source(step, 3), ROLE_CONDITION).bits;
+    write_extreme(step, (relate(step, first, second) == IS_LESS) == minimum ? first : second, read_bits(step, 2), step_source(step, 3));
+}
+
 static void add_then_extreme(struct step *step) {
     uint32_t sum = read_bits(step, 0);
     sum += decorated(step_source(step, 1), read_bits(step, 1));
@@ -260,7 +266,8 @@ static void vote(struct step *step) {
 static void shuffle(struct step *step) {
     value_id own = step_word(step, step_source(step, 0), 0);
     step_use(step, own, ROLE_DATA);
-    step_set(step, &step->instruction->operands[1], 0, is_same_in_all_threads(step) ? own : VALUE_UNDEFINED);
+    if (is_same_in_all_threads(step)) step_set(step, &step->instruction->operands[1], 0, own);
+    else step_receive(step, &step->instruction->operands[1]);
     step_set(step, &step->instruction->operands[0], 0, VALUE_UNDEFINED);
 }
 
@@ -277,6 +284,7 @@ handler *const integer_handlers[OPERATION_COUNT] = {
     [OP_SHF] = funnel_shift,
     [OP_IABS] = absolute,
     [OP_IMNMX] = minimum_or_maximum,
+    [OP_IMNMX3] = extreme_of_three,
     [OP_IADDMNMX] = add_then_extreme,
     [OP_SGXT] = extend_sign,
     [OP_BMSK] = bit_mask,

@@ -105,6 +105,13 @@ static void load(struct step *step) {
             step_set(step, &instruction->operands[result], i, is_masked(instruction) ? VALUE_UNDEFINED : load_word(step, &access, &data, word));
 }
 
+void step_receive(struct step *step, const struct operand *result) {
+    struct access access = {.instruction = step->instruction, .step = step->world->steps, .kind = ACCESS_RECEIVE, .space = SPACE_SHARED, .size = 4 * MIN(result->words, 4)};
+    struct fetched data = fetch(step->world, &access);
+    ARRAY_PUSH(step->world->trace.accesses, access);
+    for (unsigned word = 0; word < access.size / 4U; word++) step_set(step, result, word, load_word(step, &access, &data, word));
+}
+
 static void load_constant(struct step *step) {
     unsigned byte;
     value_id word = step_constant(step, step_source(step, 0), 0, &byte);
@@ -139,7 +146,11 @@ static void atomic(struct step *step) {
     ARRAY_PUSH(step->world->trace.accesses, access);
     for (unsigned word = 0; word < access.size / 4U; word++) write_word(step, &access, word, VALUE_UNDEFINED);
     step->origins = FROM_ELSEWHERE;
-    for (unsigned i = 0; i < step->instruction->result_count; i++) step_write_partial(step, i, (struct partial){0});
+    for (unsigned i = 0; i < step->instruction->result_count; i++) {
+        const struct operand *result = &step->instruction->operands[i];
+        if (result->kind == OPERAND_REGISTER && !slot_is_constant(result->slot)) step_receive(step, result);
+        else step_write_partial(step, i, (struct partial){0});
+    }
 }
 
 // Others may have written shared memory since this thread did, so the dump knows better.

@@ -60,7 +60,9 @@ struct value {
     const struct instruction *instruction; // or NULL
 };
 
-enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC };
+// What a thread receives from others, by a shuffle or as an atomic's result, counts as loaded from an
+// unknown address.
+enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_RECEIVE };
 
 struct access {
     const struct instruction *instruction;

@@ -51,6 +51,7 @@ static json_t *json_offender(const struct offender *offender) {
     SET("index", json_count(offender->index));
     SET("subscript", json_text(offender->subscript));
     SET("address", json_address(offender->address));
+    SET("source", json_text(offender->source));
     SET("value", json_text(offender->value));
     SET("basis", json_text(basis_name(offender->basis)));
     return object;

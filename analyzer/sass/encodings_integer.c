@@ -97,6 +97,8 @@ const struct encoding integer_encodings[] = {
     {"VIMNMX", 0x048, 0x04a, B_FORMS, OP_IMNMX, .first_arch = 120, .set_bits = HIGH(81, 6),
      .modifiers = {PICK(72, 1, MOD_U32, MOD_S32), FLAG(76, RELU)},
      .operands = {RD(), A(), B(SIGNED), PRED(87)}},
+    {"VIMNMX3", 0x00f, 0, ALL_FORMS, OP_IMNMX3, .first_arch = 90, .last_arch = 119,
+     .modifiers = {UNLESS(72, U32), FLAG(76, RELU)}, .operands = {RD(), A(), B(), C(), PRED(87)}},
     {"VIADDMNMX", 0x046, 0, ALL_FORMS, OP_IADDMNMX, .first_arch = 90,
      .modifiers = {UNLESS(72, U32), FLAG(76, RELU)},
      .operands = {RD(), A(), B(.flags = CAN_NEGATE), C(), PRED(87)}},

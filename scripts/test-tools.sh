@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# For bootstrap: the tools that tests compare cuwhy with, from conda-forge.
+
+export CUWHY_TOOLS=${CUWHY_TOOLS:-$PWD/build/tools}
+
+conda_program() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+# want_environment FOLDER [OPTION | PACKAGE]...
+want_environment() {
+    local folder=$CUWHY_TOOLS/$1 wanted="${*:2}" conda
+    [ "$wanted" != "$(cat "$folder/bootstrap.packages" 2>/dev/null)" ] || return 0
+    if ! conda=$(conda_program); then
+        skip "tests that need $wanted; put micromamba, mamba or conda on PATH to get that"
+        return 0
+    fi
+    say "getting $wanted"
+    rm -rf "$folder"
+    # The packages would otherwise ask for a GPU driver.
+    if CONDA_OVERRIDE_CUDA=13.0 "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "${@:2}" >&2; then
+        echo "$wanted" >"$folder/bootstrap.packages"
+    else
+        skip "tests that need $wanted, which $conda could not install"
+    fi
+}
+
+want_test_tools() {
+    want_environment python python=3.12 pytest pytest-xdist jsonschema numpy zstandard
+    want_environment cuda 'cuda-gdb=13.2.20=hba*' cuda-nvdisasm=13.2 zstd lz4-c
+    want_environment cuda-gdb-12.9 'cuda-gdb=12.9.79=py311*'
+    want_environment libtorch-2.10.0 --no-deps 'libtorch=2.10.0=cuda130_mkl*'
+    have nvcc || want_environment nvcc cuda-nvcc=13.0
+}
+
+want_long_test_tools() {
+    want_environment libtorch-2.5.1 --no-deps 'libtorch=2.5.1=cuda126_mkl*'
+    want_environment nvdisasm-12.9 cuda-nvdisasm=12.9
+}
+
+test_python() {
+    if [ -x "$CUWHY_TOOLS/python/bin/python" ]; then echo "$CUWHY_TOOLS/python/bin/python"; else echo python3; fi
+}
+
+# The C sources are formatted with clang-format 14, which Debian 12 and Ubuntu 22.04 have.
+need_linters() {
+    local missing=() tool
+    for tool in clang-format clang-tidy shellcheck git; do
+        have "$tool" || missing+=("$tool")
+    done
+    need_packages "${missing[@]}"
+    CI=true want_environment linters ruff=0.16 mypy
+    export PATH=$PATH:$CUWHY_TOOLS/linters/bin
+}
