@@ -9,3 +9,8 @@ analyzer_cuwhy_LDADD = analyzer/libcuwhy.a
 ARFLAGS = cr
 
 include analyzer/sources.am
+include tests/tests.am
+
+dist_doc_DATA = README.md LICENSE
+dist_pkgdata_DATA = docs/report.schema.json
+EXTRA_DIST = bootstrap docs examples kernels pyproject.toml scripts tests

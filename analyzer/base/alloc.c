@@ -3,7 +3,11 @@
 #include <stdalign.h>
 #include <stdio.h>
 
-enum { CHUNK_SIZE = 32 << 10, FIRST_CAPACITY = 16, STATUS_ERROR = 2 };
+enum {
+    CHUNK_SIZE = 32 << 10,
+    FIRST_CAPACITY = 16,
+    STATUS_ERROR = 2
+};
 
 struct arena_chunk {
     struct arena_chunk *older;
@@ -17,13 +21,15 @@ void out_of_memory(void) {
 
 void *alloc_zeroed(size_t count, size_t size) {
     void *block = calloc(MAX(count, 1), size);
-    if (!block) out_of_memory();
+    if (!block)
+        out_of_memory();
     return block;
 }
 
 void *alloc_resized(void *block, size_t count, size_t size) {
     block = reallocarray(block, MAX(count, 1), size);
-    if (!block) out_of_memory();
+    if (!block)
+        out_of_memory();
     return block;
 }
 
@@ -34,7 +40,8 @@ void *array_grown(void *items, size_t *capacity, size_t size) {
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size) {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes >> 48) out_of_memory();
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes >> 48)
+        out_of_memory();
     bytes = (MAX(bytes, 1) + alignof(max_align_t) - 1) & -alignof(max_align_t);
     if (bytes > arena->unused) {
         arena->unused = MAX(bytes, CHUNK_SIZE);

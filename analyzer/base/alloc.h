@@ -22,21 +22,27 @@ static inline void free_pointee(void *pointer) {
 }
 
 // A growing array. All zeros is empty; free `items` when done.
-#define ARRAY_OF(type) struct { type *items; size_t count, capacity; }
+#define ARRAY_OF(type)                                                                             \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
 
 void *array_grown(void *items, size_t *capacity, size_t size) __attribute__((returns_nonnull));
 
-#define ARRAY_PUSH(array, ...) \
-    do { \
-        if ((array).count == (array).capacity) \
-            (array).items = array_grown((array).items, &(array).capacity, sizeof(__typeof__(*(array).items))); \
-        (array).items[(array).count] = (__VA_ARGS__); \
-        (array).count++; \
+#define ARRAY_PUSH(array, ...)                                                                     \
+    do {                                                                                           \
+        if ((array).count == (array).capacity)                                                     \
+            (array).items =                                                                        \
+                array_grown((array).items, &(array).capacity, sizeof(__typeof__(*(array).items))); \
+        (array).items[(array).count] = (__VA_ARGS__);                                              \
+        (array).count++;                                                                           \
     } while (0)
 
 // Items must not be added inside the loop.
-#define ARRAY_FOR_EACH(item, array) \
-    for (__typeof__(&*(array).items) item = (array).items; item && item < (array).items + (array).count; item++)
+#define ARRAY_FOR_EACH(item, array)                                                                \
+    for (__typeof__(&*(array).items) item = (array).items;                                         \
+         item && item < (array).items + (array).count; item++)
 
 // Many small zeroed blocks that are freed together. All zeros is empty.
 struct arena {

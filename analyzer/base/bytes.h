@@ -18,14 +18,16 @@ static inline bool bytes_hold(struct bytes bytes, uint64_t offset, uint64_t size
 
 // As much of the range as there is.
 static inline struct bytes bytes_slice(struct bytes bytes, uint64_t offset, uint64_t size) {
-    if (offset >= bytes.size) return (struct bytes){0};
+    if (offset >= bytes.size)
+        return (struct bytes){0};
     size_t left = bytes.size - offset;
     return (struct bytes){bytes.data + offset, size < left ? size : left};
 }
 
 // False, with `out` untouched, unless the whole range is there.
 static inline bool bytes_copy(struct bytes bytes, uint64_t offset, size_t size, void *out) {
-    if (!bytes.data || !bytes_hold(bytes, offset, size)) return false;
+    if (!bytes.data || !bytes_hold(bytes, offset, size))
+        return false;
     memcpy(out, bytes.data + offset, size);
     return true;
 }

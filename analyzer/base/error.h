@@ -15,8 +15,9 @@ struct error *error_from_errno(const char *what) __attribute__((returns_nonnull)
 void error_destroy(struct error *error);
 
 // Returns from the calling function if `call` fails.
-#define TRY(call) \
-    do { \
-        struct error *failure = (call); \
-        if (failure) return failure; \
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        struct error *failure = (call);                                                            \
+        if (failure)                                                                               \
+            return failure;                                                                        \
     } while (0)

@@ -14,7 +14,8 @@
 bool write_fully(int fd, struct bytes bytes) {
     while (bytes.size) {
         ssize_t written = write(fd, bytes.data, bytes.size);
-        if (written < 0 && errno != EINTR) return false;
+        if (written < 0 && errno != EINTR)
+            return false;
         bytes = bytes_slice(bytes, MAX(written, 0), SIZE_MAX);
     }
     return true;
@@ -22,9 +23,11 @@ bool write_fully(int fd, struct bytes bytes) {
 
 static struct error *map_file(int fd, struct bytes *mapping) {
     struct stat status;
-    if (fstat(fd, &status) != 0) return error_from_errno("cannot read");
+    if (fstat(fd, &status) != 0)
+        return error_from_errno("cannot read");
     void *data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    if (data == MAP_FAILED) return error_from_errno("cannot map the file");
+    if (data == MAP_FAILED)
+        return error_from_errno("cannot map the file");
     *mapping = (struct bytes){data, status.st_size};
     return NULL;
 }
@@ -34,7 +37,8 @@ static bool is_all_zero(struct bytes block) {
 }
 
 static struct error *copy_error(const char *folder) {
-    return error_create("cannot unpack into %s: %s (set TMPDIR to a folder with room)", folder, strerror(errno));
+    return error_create("cannot unpack into %s: %s (set TMPDIR to a folder with room)", folder,
+                        strerror(errno));
 }
 
 // Unused GPU memory is mostly zeros, which become holes.
@@ -43,30 +47,37 @@ static struct error *copy_sparsely(struct stream *stream, int fd, const char *fo
     for (;; stream_advance(stream)) {
         struct bytes block;
         TRY(stream_peek(stream, &block));
-        if (!block.size) return ftruncate(fd, (off_t)size) == 0 ? NULL : copy_error(folder);
+        if (!block.size)
+            return ftruncate(fd, (off_t)size) == 0 ? NULL : copy_error(folder);
         size += block.size;
-        if (size > LARGEST_COPY) return error_create("it unpacks to more than the limit of 4 TiB");
+        if (size > LARGEST_COPY)
+            return error_create("it unpacks to more than the limit of 4 TiB");
         if (is_all_zero(block) ? lseek(fd, (off_t)size, SEEK_SET) < 0 : !write_fully(fd, block))
             return copy_error(folder);
     }
 }
 
 struct error *mapping_create(struct stream *stream, struct bytes *mapping) {
-    if (stream_plain_file(stream) >= 0) return map_file(stream_plain_file(stream), mapping);
+    if (stream_plain_file(stream) >= 0)
+        return map_file(stream_plain_file(stream), mapping);
     const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder) folder = "/tmp";
+    if (!folder || !*folder)
+        folder = "/tmp";
     AUTO_TEXT path = {0};
     text_add(&path, "%s/cuwhy-XXXXXX", folder);
     int fd = mkostemp(path.data, O_CLOEXEC);
-    if (fd < 0) return copy_error(folder);
+    if (fd < 0)
+        return copy_error(folder);
     unlink(path.data);
     struct error *error = copy_sparsely(stream, fd, folder);
-    if (!error) error = map_file(fd, mapping);
+    if (!error)
+        error = map_file(fd, mapping);
     close(fd);
     return error;
 }
 
 void mapping_destroy(struct bytes *mapping) {
-    if (mapping->data) munmap((void *)mapping->data, mapping->size);
+    if (mapping->data)
+        munmap((void *)mapping->data, mapping->size);
     *mapping = (struct bytes){0};
 }

@@ -1,6 +1,8 @@
 #include "base/statistics.h"
 
-enum { BLOCK_ELEMENTS = 1024 };
+enum {
+    BLOCK_ELEMENTS = 1024
+};
 
 struct rule rule_for_any(enum dtype dtype) {
     return (struct rule){dtype_lowest_rank(dtype), dtype_highest_rank(dtype)};
@@ -8,7 +10,8 @@ struct rule rule_for_any(enum dtype dtype) {
 
 static bool is_exception(const struct rule *rule, uint64_t rank) {
     for (size_t i = 0; i < rule->exception_count; i++)
-        if (rule->exceptions[i] == rank) return true;
+        if (rule->exceptions[i] == rank)
+            return true;
     return false;
 }
 
@@ -17,7 +20,8 @@ bool rule_allows(const struct rule *rule, uint64_t rank) {
 }
 
 void statistics_init(struct statistics *statistics, enum dtype dtype, struct rule rule) {
-    *statistics = (struct statistics){.dtype = dtype, .rule = rule, .lowest = UINT64_MAX, .lowest_outlier = UINT64_MAX};
+    *statistics = (struct statistics){
+        .dtype = dtype, .rule = rule, .lowest = UINT64_MAX, .lowest_outlier = UINT64_MAX};
 }
 
 // What dtype_rank() does, without a call for each element.
@@ -28,10 +32,16 @@ struct ranking {
 
 static struct ranking ranking_of(enum dtype dtype) {
     uint64_t all = low_bits(8 * dtype_size(dtype)), zero = dtype_rank(dtype, 0);
-    return (struct ranking){(all >> 1) + 1, zero, dtype_rank(dtype, all) ^ all, zero, dtype_lowest_rank(dtype), dtype_highest_rank(dtype)};
+    return (struct ranking){(all >> 1) + 1,
+                            zero,
+                            dtype_rank(dtype, all) ^ all,
+                            zero,
+                            dtype_lowest_rank(dtype),
+                            dtype_highest_rank(dtype)};
 }
 
-static inline __attribute__((always_inline)) uint64_t rank_at(const struct ranking *ranking, const uint8_t *data, size_t index, size_t size) {
+static inline __attribute__((always_inline)) uint64_t
+rank_at(const struct ranking *ranking, const uint8_t *data, size_t index, size_t size) {
     uint64_t bits = 0;
     memcpy(&bits, data + index * size, size);
     return bits ^ (bits & ranking->sign ? ranking->flip_if_negative : ranking->flip);
@@ -44,7 +54,8 @@ static void add_one(struct statistics *statistics, const struct ranking *ranking
         return;
     }
     if (rank < statistics->rule.lowest || rank > statistics->rule.highest) {
-        if (statistics->outlier_count < MOST_LISTED_OUTLIERS) statistics->outliers[statistics->outlier_count] = index;
+        if (statistics->outlier_count < MOST_LISTED_OUTLIERS)
+            statistics->outliers[statistics->outlier_count] = index;
         statistics->outlier_count++;
         statistics->lowest_outlier = MIN(statistics->lowest_outlier, rank);
         statistics->highest_outlier = MAX(statistics->highest_outlier, rank);
@@ -59,7 +70,10 @@ static void add_one(struct statistics *statistics, const struct ranking *ranking
 }
 
 // Most blocks hold nothing unusual, which a loop without branches shows.
-static inline __attribute__((always_inline)) void add_block(struct statistics *statistics, const struct ranking *ranking, const uint8_t *data, size_t count, size_t size) {
+static inline __attribute__((always_inline)) void add_block(struct statistics *statistics,
+                                                            const struct ranking *ranking,
+                                                            const uint8_t *data, size_t count,
+                                                            size_t size) {
     uint64_t lowest = UINT64_MAX, highest = 0, zeros = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t rank = rank_at(ranking, data, i, size);
@@ -67,8 +81,10 @@ static inline __attribute__((always_inline)) void add_block(struct statistics *s
         highest = MAX(highest, rank);
         zeros += rank == ranking->zero;
     }
-    if (lowest < MAX(statistics->rule.lowest, ranking->lowest_number) || highest > MIN(statistics->rule.highest, ranking->highest_number)) {
-        for (size_t i = 0; i < count; i++) add_one(statistics, ranking, rank_at(ranking, data, i, size));
+    if (lowest < MAX(statistics->rule.lowest, ranking->lowest_number) ||
+        highest > MIN(statistics->rule.highest, ranking->highest_number)) {
+        for (size_t i = 0; i < count; i++)
+            add_one(statistics, ranking, rank_at(ranking, data, i, size));
         return;
     }
     statistics->count += count;
@@ -84,10 +100,17 @@ void statistics_add(struct statistics *statistics, struct bytes elements) {
         const uint8_t *data = elements.data + done * size;
         size_t count = MIN(total - done, BLOCK_ELEMENTS);
         switch (size) { // a constant size lets the compiler load each element in one go
-        case 1: add_block(statistics, &ranking, data, count, 1); break;
-        case 2: add_block(statistics, &ranking, data, count, 2); break;
-        case 4: add_block(statistics, &ranking, data, count, 4); break;
-        default: add_block(statistics, &ranking, data, count, 8);
+        case 1:
+            add_block(statistics, &ranking, data, count, 1);
+            break;
+        case 2:
+            add_block(statistics, &ranking, data, count, 2);
+            break;
+        case 4:
+            add_block(statistics, &ranking, data, count, 4);
+            break;
+        default:
+            add_block(statistics, &ranking, data, count, 8);
         }
     }
 }

@@ -4,7 +4,10 @@
 #include "base/bytes.h"
 #include "base/dtype.h"
 
-enum { MOST_EXCEPTIONS = 4, MOST_LISTED_OUTLIERS = 8 };
+enum {
+    MOST_EXCEPTIONS = 4,
+    MOST_LISTED_OUTLIERS = 8
+};
 
 // The elements that a check lets pass, as ranks (see dtype_rank()).
 struct rule {
@@ -17,7 +20,8 @@ struct statistics {
     enum dtype dtype;
     struct rule rule;
     uint64_t count, nan_count, exception_count, zero_count;
-    uint64_t lowest, highest; // ranks, without NaNs and exceptions; lowest > highest if there are none
+    uint64_t lowest,
+        highest; // ranks, without NaNs and exceptions; lowest > highest if there are none
     uint64_t outlier_count, outliers[MOST_LISTED_OUTLIERS]; // the first indices that break the rule
     uint64_t lowest_outlier, highest_outlier;               // ranks
 };

@@ -7,9 +7,17 @@
 #include <zlib.h>
 #include <zstd.h>
 
-enum { BLOCK_SIZE = 128 << 10, GZIP_WINDOW = 16 + MAX_WBITS, ZSTD_LARGEST_WINDOW_LOG = 31 };
+enum {
+    BLOCK_SIZE = 128 << 10,
+    GZIP_WINDOW = 16 + MAX_WBITS,
+    ZSTD_LARGEST_WINDOW_LOG = 31
+};
 
-enum codec { CODEC_NONE, CODEC_GZIP, CODEC_ZSTD };
+enum codec {
+    CODEC_NONE,
+    CODEC_GZIP,
+    CODEC_ZSTD
+};
 
 struct stream {
     int fd;
@@ -22,11 +30,14 @@ struct stream {
 };
 
 static struct error *refill(struct stream *stream) {
-    if (stream->raw_used < stream->raw_size) return NULL;
+    if (stream->raw_used < stream->raw_size)
+        return NULL;
     stream->raw_used = stream->raw_size = 0;
     while (!stream->at_end && stream->raw_size < BLOCK_SIZE) {
-        ssize_t got = read(stream->fd, stream->raw + stream->raw_size, BLOCK_SIZE - stream->raw_size);
-        if (got < 0 && errno != EINTR) return error_from_errno("cannot read");
+        ssize_t got =
+            read(stream->fd, stream->raw + stream->raw_size, BLOCK_SIZE - stream->raw_size);
+        if (got < 0 && errno != EINTR)
+            return error_from_errno("cannot read");
         stream->at_end = got == 0;
         stream->raw_size += MAX(got, 0);
     }
@@ -38,11 +49,14 @@ static struct error *choose_codec(struct stream *stream) {
     uint64_t magic = bytes_number((struct bytes){stream->raw, stream->raw_size}, 0, 4);
     if ((magic & 0xffffff) == 0x088b1f) {
         stream->codec = CODEC_GZIP;
-        if (inflateInit2(&stream->gzip, GZIP_WINDOW) != Z_OK) out_of_memory();
-    } else if (magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
+        if (inflateInit2(&stream->gzip, GZIP_WINDOW) != Z_OK)
+            out_of_memory();
+    } else if (magic == ZSTD_MAGICNUMBER ||
+               (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
         stream->codec = CODEC_ZSTD;
         stream->zstd = ZSTD_createDStream();
-        if (!stream->zstd) out_of_memory();
+        if (!stream->zstd)
+            out_of_memory();
         ZSTD_DCtx_setParameter(stream->zstd, ZSTD_d_windowLogMax, ZSTD_LARGEST_WINDOW_LOG);
     }
     return NULL;
@@ -50,19 +64,24 @@ static struct error *choose_codec(struct stream *stream) {
 
 struct error *stream_open(const char *path, struct stream **stream) {
     int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) return error_from_errno("cannot open");
+    if (fd < 0)
+        return error_from_errno("cannot open");
     struct stream *opened = alloc_zeroed(1, sizeof(*opened));
     struct stat status;
     opened->fd = fd;
-    opened->is_whole_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0;
+    opened->is_whole_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                            status.st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0;
     struct error *error = choose_codec(opened);
-    if (error) stream_close(opened);
-    else *stream = opened;
+    if (error)
+        stream_close(opened);
+    else
+        *stream = opened;
     return error;
 }
 
 void stream_close(struct stream *stream) {
-    if (stream->codec == CODEC_GZIP) inflateEnd(&stream->gzip);
+    if (stream->codec == CODEC_GZIP)
+        inflateEnd(&stream->gzip);
     ZSTD_freeDStream(stream->zstd);
     close(stream->fd);
     free(stream);
@@ -70,9 +89,11 @@ void stream_close(struct stream *stream) {
 
 static struct error *inflate_some(struct stream *stream) {
     // Tapes and block copies pad with zeros after the last member.
-    while (stream->between_members && stream->raw_used < stream->raw_size && !stream->raw[stream->raw_used])
+    while (stream->between_members && stream->raw_used < stream->raw_size &&
+           !stream->raw[stream->raw_used])
         stream->raw_used++;
-    if (stream->between_members && stream->raw_used == stream->raw_size) return NULL;
+    if (stream->between_members && stream->raw_used == stream->raw_size)
+        return NULL;
     z_stream *gzip = &stream->gzip;
     gzip->next_in = stream->raw + stream->raw_used;
     gzip->avail_in = stream->raw_size - stream->raw_used;
@@ -82,7 +103,8 @@ static struct error *inflate_some(struct stream *stream) {
     stream->raw_used = stream->raw_size - gzip->avail_in;
     stream->plain_size = BLOCK_SIZE - gzip->avail_out;
     stream->between_members = result == Z_STREAM_END;
-    if (result == Z_STREAM_END) inflateReset(gzip);
+    if (result == Z_STREAM_END)
+        inflateReset(gzip);
     else if (result != Z_OK && result != Z_BUF_ERROR)
         return error_create("the gzip data is damaged: %s", gzip->msg ? gzip->msg : zError(result));
     return NULL;
@@ -94,7 +116,9 @@ static struct error *unzstd_some(struct stream *stream) {
     size_t result = ZSTD_decompressStream(stream->zstd, &out, &in);
     stream->raw_used = in.pos;
     stream->plain_size = out.pos;
-    return ZSTD_isError(result) ? error_create("the zstd data is damaged: %s", ZSTD_getErrorName(result)) : NULL;
+    return ZSTD_isError(result)
+               ? error_create("the zstd data is damaged: %s", ZSTD_getErrorName(result))
+               : NULL;
 }
 
 struct error *stream_peek(struct stream *stream, struct bytes *block) {
@@ -107,14 +131,16 @@ struct error *stream_peek(struct stream *stream, struct bytes *block) {
         size_t before = stream->plain_size;
         TRY(refill(stream));
         TRY(stream->codec == CODEC_GZIP ? inflate_some(stream) : unzstd_some(stream));
-        if (stream->raw_size == 0 && stream->plain_size == before) break;
+        if (stream->raw_size == 0 && stream->plain_size == before)
+            break;
     }
     *block = (struct bytes){stream->plain, stream->plain_size};
     return NULL;
 }
 
 void stream_advance(struct stream *stream) {
-    if (stream->codec == CODEC_NONE) stream->raw_used = stream->raw_size;
+    if (stream->codec == CODEC_NONE)
+        stream->raw_used = stream->raw_size;
     stream->plain_size = 0;
 }
 

@@ -22,7 +22,8 @@ void text_append(struct text *text, const char *data, size_t length) {
 void text_add_list(struct text *text, const char *format, va_list arguments) {
     AUTO_FREE char *formatted = NULL;
     int length = vasprintf(&formatted, format, arguments);
-    if (length < 0) out_of_memory();
+    if (length < 0)
+        out_of_memory();
     text_append(text, formatted, length);
 }
 
@@ -52,11 +53,13 @@ static bool is_printable(uint32_t code) {
 // The length of the printable character at `at`, or 0.
 static size_t printable_length(const unsigned char *at) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (*at < 0x80) return is_printable(*at);
+    if (*at < 0x80)
+        return is_printable(*at);
     size_t length = *at >= 0xf8 ? 0 : *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : *at >= 0xc0 ? 2 : 0;
     uint32_t code = *at & (0x7f >> length);
     for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80) return 0;
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
         code = code << 6 | (at[i] & 0x3f);
     }
     return code >= smallest[length] && is_printable(code) ? length : 0;
@@ -65,8 +68,10 @@ static size_t printable_length(const unsigned char *at) {
 void text_add_printable(struct text *text, const char *string) {
     while (*string) {
         size_t length = printable_length((const unsigned char *)string);
-        if (length) text_append(text, string, length);
-        else text_add(text, "\\x%02x", (unsigned char)*string);
+        if (length)
+            text_append(text, string, length);
+        else
+            text_add(text, "\\x%02x", (unsigned char)*string);
         string += MAX(length, 1);
     }
 }
@@ -85,7 +90,8 @@ char *arena_format(struct arena *arena, const char *format, ...) {
 }
 
 char *arena_printable(struct arena *arena, const char *string) {
-    if (!string) return NULL;
+    if (!string)
+        return NULL;
     AUTO_TEXT text = {0};
     text_add_printable(&text, string);
     return arena_text(arena, &text);
@@ -96,7 +102,8 @@ struct digits grouped_digits(uint64_t number) {
     struct digits grouped = {0};
     int length = snprintf(plain, sizeof(plain), "%" PRIu64, number), used = 0;
     for (int i = 0; i < length; i++) {
-        if (i && (length - i) % 3 == 0) grouped.text[used++] = ',';
+        if (i && (length - i) % 3 == 0)
+            grouped.text[used++] = ',';
         grouped.text[used++] = plain[i];
     }
     return grouped;
@@ -109,6 +116,7 @@ bool starts_with(const char *string, const char *prefix) {
 const char *file_name_of(const char *path) {
     const char *name = path;
     for (; path && *path; path++)
-        if (*path == '/' || *path == '\\') name = path + 1;
+        if (*path == '/' || *path == '\\')
+            name = path + 1;
     return name;
 }

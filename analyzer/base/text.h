@@ -17,7 +17,8 @@ struct text {
 
 void text_append(struct text *text, const char *data, size_t length);
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
-void text_add_list(struct text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+void text_add_list(struct text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 const char *text_string(const struct text *text);
 void text_deinit(struct text *text);
 

@@ -8,15 +8,19 @@ static enum status run(int argc, char **argv) {
     struct common_options common = default_options();
     next_option(&args_command, argc, argv, options, &common);
     bool is_json = wants_json(&args_command, &common);
-    if (argc - optind != 1) return usage_error(&args_command, "name one dump");
+    if (argc - optind != 1)
+        return usage_error(&args_command, "name one dump");
 
     CLEANUP(close_kernel) struct dumped_kernel kernel;
     struct error *error = open_kernel(argv[optind], &kernel);
-    if (error) return complain(argv[optind], error);
+    if (error)
+        return complain(argv[optind], error);
     CLEANUP(finding_deinit) struct finding finding = {0};
     scene_describe(&kernel.scene, &finding);
-    if (is_json) write_arguments_json(stdout, &finding);
-    else write_arguments_text(stdout, &finding, common.style);
+    if (is_json)
+        write_arguments_json(stdout, &finding);
+    else
+        write_arguments_text(stdout, &finding, common.style);
     return STATUS_CLEAN;
 }
 

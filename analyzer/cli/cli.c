@@ -7,7 +7,8 @@
 
 static void say(const char *subject, const char *message) {
     AUTO_TEXT line = {0};
-    if (subject) text_add_printable(&line, subject);
+    if (subject)
+        text_add_printable(&line, subject);
     text_add(&line, "%s", subject ? ": " : "");
     text_add_printable(&line, message);
     fprintf(stderr, "cuwhy: %s\n", line.data);
@@ -26,40 +27,59 @@ enum status usage_error(const struct command *command, const char *format, ...) 
     text_add_list(&message, format, arguments);
     va_end(arguments);
     say(NULL, text_string(&message));
-    fprintf(stderr, "usage: cuwhy %s\n`cuwhy %s%s--help` says more.\n", command->synopsis, command == &diagnose_command ? "" : command->name, command == &diagnose_command ? "" : " ");
+    fprintf(stderr, "usage: cuwhy %s\n`cuwhy %s%s--help` says more.\n", command->synopsis,
+            command == &diagnose_command ? "" : command->name,
+            command == &diagnose_command ? "" : " ");
     return STATUS_TROUBLE;
 }
 
 struct common_options default_options(void) {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    bool has_colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
+    bool has_colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+                      !(terminal && strcmp(terminal, "dumb") == 0);
     return (struct common_options){"text", {.has_colour = has_colour}};
 }
 
 static bool parse_colour(const struct command *command, const char *when) {
-    if (strcmp(when, "auto") == 0) return default_options().style.has_colour;
-    if (strcmp(when, "always") != 0 && strcmp(when, "never") != 0) exit(usage_error(command, "--color takes auto, always or never"));
+    if (strcmp(when, "auto") == 0)
+        return default_options().style.has_colour;
+    if (strcmp(when, "always") != 0 && strcmp(when, "never") != 0)
+        exit(usage_error(command, "--color takes auto, always or never"));
     return strcmp(when, "always") == 0;
 }
 
-int next_option(const struct command *command, int argc, char **argv, const struct option *options, struct common_options *common) {
+int next_option(const struct command *command, int argc, char **argv, const struct option *options,
+                struct common_options *common) {
     for (opterr = 0;;) {
         int option = getopt_long(argc, argv, ":hv", options, NULL);
         switch (option) {
-        case OPTION_FORMAT: common->format = optarg; break;
-        case OPTION_COLOR: common->style.has_colour = parse_colour(command, optarg); break;
-        case 'v': common->style.is_verbose = true; break;
+        case OPTION_FORMAT:
+            common->format = optarg;
+            break;
+        case OPTION_COLOR:
+            common->style.has_colour = parse_colour(command, optarg);
+            break;
+        case 'v':
+            common->style.is_verbose = true;
+            break;
         case 'h':
-            printf("usage: cuwhy %s\n\n%s\n\n%s", command->synopsis, command->summary, command->help);
+            printf("usage: cuwhy %s\n\n%s\n\n%s", command->synopsis, command->summary,
+                   command->help);
             exit(STATUS_CLEAN);
-        case ':': exit(usage_error(command, "%s needs a value", argv[optind - 1]));
-        case '?': exit(optopt > 0 && optopt < OPTION_FORMAT ? usage_error(command, "unknown option -%c", optopt) : usage_error(command, "unknown option %s", argv[optind - 1]));
-        default: return option;
+        case ':':
+            exit(usage_error(command, "%s needs a value", argv[optind - 1]));
+        case '?':
+            exit(optopt > 0 && optopt < OPTION_FORMAT
+                     ? usage_error(command, "unknown option -%c", optopt)
+                     : usage_error(command, "unknown option %s", argv[optind - 1]));
+        default:
+            return option;
         }
     }
 }
 
 bool wants_json(const struct command *command, const struct common_options *common) {
-    if (strcmp(common->format, "json") != 0 && strcmp(common->format, "text") != 0) exit(usage_error(command, "--format takes text or json"));
+    if (strcmp(common->format, "json") != 0 && strcmp(common->format, "text") != 0)
+        exit(usage_error(command, "--format takes text or json"));
     return strcmp(common->format, "json") == 0;
 }

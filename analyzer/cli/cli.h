@@ -6,7 +6,11 @@
 #include "base/error.h"
 #include "report/formats.h"
 
-enum status { STATUS_CLEAN, STATUS_FINDING, STATUS_TROUBLE };
+enum status {
+    STATUS_CLEAN,
+    STATUS_FINDING,
+    STATUS_TROUBLE
+};
 
 struct command {
     const char *name, *synopsis, *summary;
@@ -26,7 +30,11 @@ struct common_options {
     struct style style;
 };
 
-enum { OPTION_FORMAT = 256, OPTION_COLOR, FIRST_OWN_OPTION };
+enum {
+    OPTION_FORMAT = 256,
+    OPTION_COLOR,
+    FIRST_OWN_OPTION
+};
 
 // clang-format off
 #define COMMON_OPTIONS \
@@ -40,6 +48,7 @@ enum { OPTION_FORMAT = 256, OPTION_COLOR, FIRST_OWN_OPTION };
 
 struct common_options default_options(void);
 // The next of the command's own options, or -1. Ends the process after --help or wrong usage.
-int next_option(const struct command *command, int argc, char **argv, const struct option *options, struct common_options *common);
+int next_option(const struct command *command, int argc, char **argv, const struct option *options,
+                struct common_options *common);
 // For the commands that write only text and JSON. Ends the process for another format.
 bool wants_json(const struct command *command, const struct common_options *common);

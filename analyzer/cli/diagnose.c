@@ -6,7 +6,9 @@
 #include "cli/output.h"
 #include "input/dump_name.h"
 
-enum { OPTION_OUTPUT = FIRST_OWN_OPTION };
+enum {
+    OPTION_OUTPUT = FIRST_OWN_OPTION
+};
 
 struct extra_output {
     report_writer *write;
@@ -15,13 +17,17 @@ struct extra_output {
 
 static report_writer *writer_or_exit(const char *name) {
     report_writer *write = report_writer_named(name);
-    if (!write) exit(usage_error(&diagnose_command, "unknown format %s; there are %s", name, REPORT_FORMAT_NAMES));
+    if (!write)
+        exit(usage_error(&diagnose_command, "unknown format %s; there are %s", name,
+                         REPORT_FORMAT_NAMES));
     return write;
 }
 
 static struct extra_output parse_output(char *text) {
     char *equals = strchr(text, '=');
-    if (!equals || !equals[1]) exit(usage_error(&diagnose_command, "--output takes FORMAT=FILE, such as json=report.json"));
+    if (!equals || !equals[1])
+        exit(
+            usage_error(&diagnose_command, "--output takes FORMAT=FILE, such as json=report.json"));
     *equals = '\0';
     return (struct extra_output){writer_or_exit(text), equals + 1};
 }
@@ -30,10 +36,13 @@ static bool read_input(const char *path, struct report *report) {
     struct report_input input = {.path = arena_printable(&report->arena, path)};
     CLEANUP(close_dump) struct open_dump dump;
     struct error *error = open_dump(path, &dump);
-    if (dump.mapping.data) input.kind = "dump";
+    if (dump.mapping.data)
+        input.kind = "dump";
     if (!error) {
         input.is_truncated = dump.target->lost_bytes;
-        error = diagnose(dump.target, &(struct provenance){input.path, occurrence_from_name(&report->arena, path)}, report);
+        error = diagnose(
+            dump.target,
+            &(struct provenance){input.path, occurrence_from_name(&report->arena, path)}, report);
     }
     if (error) {
         input.error = arena_printable(&report->arena, error->message);
@@ -43,7 +52,8 @@ static bool read_input(const char *path, struct report *report) {
     return !input.error;
 }
 
-static struct error *write_output(const struct extra_output *extra, const struct report *report, struct style style, char **inputs) {
+static struct error *write_output(const struct extra_output *extra, const struct report *report,
+                                  struct style style, char **inputs) {
     struct output output;
     TRY(output_open(extra->path, inputs, report->inputs.count, &output));
     style.has_colour = false;
@@ -52,22 +62,28 @@ static struct error *write_output(const struct extra_output *extra, const struct
 }
 
 static enum status run(int argc, char **argv) {
-    static const struct option options[] = {COMMON_OPTIONS, {"output", required_argument, NULL, OPTION_OUTPUT}, {0}};
+    static const struct option options[] = {
+        COMMON_OPTIONS, {"output", required_argument, NULL, OPTION_OUTPUT}, {0}};
     struct common_options common = default_options();
     AUTO_FREE struct extra_output *extras = alloc_zeroed(argc, sizeof(*extras));
     size_t extra_count = 0;
-    while (next_option(&diagnose_command, argc, argv, options, &common) == OPTION_OUTPUT) extras[extra_count++] = parse_output(optarg);
+    while (next_option(&diagnose_command, argc, argv, options, &common) == OPTION_OUTPUT)
+        extras[extra_count++] = parse_output(optarg);
     report_writer *write = writer_or_exit(common.format);
-    if (optind == argc) return usage_error(&diagnose_command, "no input; name a GPU core dump, or - for standard input");
+    if (optind == argc)
+        return usage_error(&diagnose_command,
+                           "no input; name a GPU core dump, or - for standard input");
 
     CLEANUP(report_deinit) struct report report = {0};
     bool is_troubled = false;
-    for (int i = optind; i < argc; i++) is_troubled |= !read_input(argv[i], &report);
+    for (int i = optind; i < argc; i++)
+        is_troubled |= !read_input(argv[i], &report);
     write(stdout, &report, common.style);
     fflush(stdout);
     for (size_t i = 0; i < extra_count; i++) {
         struct error *error = write_output(&extras[i], &report, common.style, argv + optind);
-        if (error) is_troubled = complain(extras[i].path, error);
+        if (error)
+            is_troubled = complain(extras[i].path, error);
     }
     return report.findings.count ? STATUS_FINDING : is_troubled ? STATUS_TROUBLE : STATUS_CLEAN;
 }

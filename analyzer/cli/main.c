@@ -8,10 +8,13 @@ static const struct command *const commands[] = {&diagnose_command, &args_comman
 
 static void print_help(FILE *file) {
     fputs("cuwhy says why a CUDA job failed.\n\n", file);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) fprintf(file, "  cuwhy %s\n      %s\n", commands[i]->synopsis, commands[i]->summary);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(file, "  cuwhy %s\n      %s\n", commands[i]->synopsis, commands[i]->summary);
     fputs("\nA job writes a dump when it fails if it is started with\n"
-          "  CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1 CUDA_COREDUMP_FILE=core.%h.%p.nvcudmp\n\n", file);
-    fprintf(file, "%s\n`cuwhy COMMAND --help` describes the other commands.\n", diagnose_command.help);
+          "  CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1 CUDA_COREDUMP_FILE=core.%h.%p.nvcudmp\n\n",
+          file);
+    fprintf(file, "%s\n`cuwhy COMMAND --help` describes the other commands.\n",
+            diagnose_command.help);
 }
 
 static enum status run(int argc, char **argv) {
@@ -28,7 +31,8 @@ static enum status run(int argc, char **argv) {
         return STATUS_CLEAN;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(argv[1], commands[i]->name) == 0) return commands[i]->run(argc - 1, argv + 1);
+        if (strcmp(argv[1], commands[i]->name) == 0)
+            return commands[i]->run(argc - 1, argv + 1);
     return diagnose_command.run(argc, argv);
 }
 
@@ -36,7 +40,8 @@ int main(int argc, char **argv) {
     enum status status = run(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         complain("standard output", error_from_errno("cannot write"));
-        if (status == STATUS_CLEAN) status = STATUS_TROUBLE;
+        if (status == STATUS_CLEAN)
+            status = STATUS_TROUBLE;
     }
     return status;
 }

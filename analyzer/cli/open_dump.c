@@ -9,14 +9,18 @@ struct error *open_dump(const char *path, struct open_dump *dump) {
     TRY(input_open(path, &input));
     struct bytes start;
     TRY(stream_peek(input.stream, &start));
-    if (!start.size) return error_create("the file is empty; the job may have been killed before the driver wrote its dump");
-    if (input.kind != INPUT_DUMP) return error_create("this is not a GPU core dump: it does not start as an ELF file");
+    if (!start.size)
+        return error_create("the file is empty, or cut at its very start; the job may have been "
+                            "killed before the driver wrote its dump");
+    if (input.kind != INPUT_DUMP)
+        return error_create("this is not a GPU core dump: it does not start as an ELF file");
     TRY(mapping_create(input.stream, &dump->mapping));
     return dump_open(dump->mapping, &dump->target);
 }
 
 void close_dump(struct open_dump *dump) {
-    if (dump->target) dump->target->operations->destroy(dump->target);
+    if (dump->target)
+        dump->target->operations->destroy(dump->target);
     mapping_destroy(&dump->mapping);
 }
 
@@ -25,9 +29,14 @@ struct error *open_kernel(const char *path, struct dumped_kernel *kernel) {
     TRY(open_dump(path, &kernel->dump));
     CLEANUP(survey_deinit) struct survey survey;
     survey_init(&survey, kernel->dump.target);
-    if (!survey.incidents.count) return error_create("no kernel was running when this dump was taken%s", survey.target->lost_bytes ? ", or it is lost with the end of the file" : "");
+    if (!survey.incidents.count)
+        return error_create("no kernel was running when this dump was taken%s",
+                            survey.target->lost_bytes ? ", or it is lost with the end of the file"
+                                                      : "");
     scene_init(&kernel->scene, kernel->dump.target, &kernel->arena, &survey.incidents.items[0]);
-    return kernel->scene.kernel.symbol ? NULL : error_create("the dump holds no readable code for the kernel");
+    return kernel->scene.kernel.symbol
+               ? NULL
+               : error_create("the dump holds no readable code for the kernel");
 }
 
 void close_kernel(struct dumped_kernel *kernel) {

@@ -6,11 +6,14 @@
 #include "base/text.h"
 #include "input/input.h"
 
-static struct error *check_replaceable(const char *path, const struct stat *status, char *const *inputs, size_t input_count) {
+static struct error *check_replaceable(const char *path, const struct stat *status,
+                                       char *const *inputs, size_t input_count) {
     for (size_t i = 0; i < input_count; i++) {
         struct stat input;
-        bool exists = (strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(inputs[i], &input)) == 0;
-        if (exists && input.st_dev == status->st_dev && input.st_ino == status->st_ino) return error_create("this is an input, and is not overwritten");
+        bool exists = (strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input)
+                                                   : stat(inputs[i], &input)) == 0;
+        if (exists && input.st_dev == status->st_dev && input.st_ino == status->st_ino)
+            return error_create("this is an input, and is not overwritten");
     }
     struct input_file old;
     struct error *error = input_open(path, &old);
@@ -23,7 +26,9 @@ static struct error *check_replaceable(const char *path, const struct stat *stat
 static bool is_standard_stream(const struct stat *status) {
     struct stat stream;
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fstat(fd, &stream) == 0 && stream.st_dev == status->st_dev && stream.st_ino == status->st_ino) return true;
+        if (fstat(fd, &stream) == 0 && stream.st_dev == status->st_dev &&
+            stream.st_ino == status->st_ino)
+            return true;
     return false;
 }
 
@@ -33,7 +38,8 @@ static mode_t default_mode(void) {
     return 0666 & ~mask;
 }
 
-struct error *output_open(const char *path, char *const *inputs, size_t input_count, struct output *output) {
+struct error *output_open(const char *path, char *const *inputs, size_t input_count,
+                          struct output *output) {
     *output = (struct output){0};
     struct stat status;
     bool exists = stat(path, &status) == 0;
@@ -42,15 +48,19 @@ struct error *output_open(const char *path, char *const *inputs, size_t input_co
         return output->file ? NULL : error_from_errno("cannot write");
     }
     AUTO_FREE char *resolved = exists ? realpath(path, NULL) : strdup(path);
-    if (!resolved) return error_from_errno("cannot write");
-    if (exists) TRY(check_replaceable(resolved, &status, inputs, input_count));
+    if (!resolved)
+        return error_from_errno("cannot write");
+    if (exists)
+        TRY(check_replaceable(resolved, &status, inputs, input_count));
     AUTO_TEXT temporary = {0};
     text_add(&temporary, "%s.XXXXXX", resolved);
     int fd = mkstemp(temporary.data);
-    if (fd < 0) return error_from_errno("cannot write");
+    if (fd < 0)
+        return error_from_errno("cannot write");
     fchmod(fd, exists ? status.st_mode & 0777 : default_mode());
     *output = (struct output){fdopen(fd, "w"), strdup(resolved), strdup(temporary.data)};
-    if (!output->file || !output->path || !output->temporary) out_of_memory();
+    if (!output->file || !output->path || !output->temporary)
+        out_of_memory();
     return NULL;
 }
 
@@ -59,7 +69,8 @@ struct error *output_finish(struct output *output) {
     has_failed |= fclose(output->file) != 0;
     has_failed = has_failed || (output->temporary && rename(output->temporary, output->path) != 0);
     struct error *error = has_failed ? error_from_errno("cannot write") : NULL;
-    if (has_failed && output->temporary) unlink(output->temporary);
+    if (has_failed && output->temporary)
+        unlink(output->temporary);
     free(output->temporary);
     free(output->path);
     return error;

@@ -10,5 +10,6 @@ struct output {
     char *path, *temporary; // NULL if `file` is written in place, as a pipe is
 };
 
-MUST_CHECK struct error *output_open(const char *path, char *const *inputs, size_t input_count, struct output *output);
+MUST_CHECK struct error *output_open(const char *path, char *const *inputs, size_t input_count,
+                                     struct output *output);
 MUST_CHECK struct error *output_finish(struct output *output);

@@ -51,14 +51,18 @@ bool image_has_code_at(struct bytes image, uint64_t address);
 bool address_is_stand_in(uint64_t address);
 
 // These return NULL if there is none.
-struct cubin_section *cubin_section_named(const struct cubin *cubin, const char *prefix, const char *suffix);
+struct cubin_section *cubin_section_named(const struct cubin *cubin, const char *prefix,
+                                          const char *suffix);
 struct cubin_section *cubin_code_at(const struct cubin *cubin, uint64_t address);
 // The innermost function: a kernel's section also holds copies of what it calls.
-const struct symbol *cubin_function_at(const struct cubin *cubin, const struct cubin_section *section, uint64_t offset);
-const struct symbol *cubin_kernel_in(const struct cubin *cubin, const struct cubin_section *section);
+const struct symbol *cubin_function_at(const struct cubin *cubin,
+                                       const struct cubin_section *section, uint64_t offset);
+const struct symbol *cubin_kernel_in(const struct cubin *cubin,
+                                     const struct cubin_section *section);
 // The variable that starts at `address`.
 const struct symbol *cubin_variable_at(const struct cubin *cubin, uint64_t address);
-const struct relocation *cubin_relocation(struct cubin *cubin, struct cubin_section *section, uint64_t offset);
+const struct relocation *cubin_relocation(struct cubin *cubin, struct cubin_section *section,
+                                          uint64_t offset);
 // A string among the module's initialised variables.
 const char *cubin_string_at(const struct cubin *cubin, uint64_t address);
 

@@ -18,4 +18,5 @@ struct debug_variables {
 };
 
 // Empty if the cubin has no usable DWARF.
-struct debug_variables cubin_debug_parameters(struct arena *arena, const struct cubin *cubin, const char *kernel);
+struct debug_variables cubin_debug_parameters(struct arena *arena, const struct cubin *cubin,
+                                              const char *kernel);

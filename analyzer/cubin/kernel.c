@@ -33,14 +33,19 @@ void kernel_init(struct kernel *kernel, const struct cubin *cubin, const struct 
     *kernel = (struct kernel){.symbol = symbol};
     struct cursor cursor = attributes_of(cubin, symbol->name);
     for (struct attribute attribute; next_attribute(&cursor, &attribute);) {
-        uint32_t first = bytes_number(attribute.payload, 4, 2), second = bytes_number(attribute.payload, 6, 2);
+        uint32_t first = bytes_number(attribute.payload, 4, 2),
+                 second = bytes_number(attribute.payload, 6, 2);
         uint32_t flags = bytes_number(attribute.payload, 8, 4);
         if (attribute.id == ATTRIBUTE_PARAMETER_BANK) {
             kernel->parameter_base = first;
             kernel->parameter_size = second;
-        } else if ((attribute.id == ATTRIBUTE_PARAMETER || attribute.id == ATTRIBUTE_LARGE_PARAMETER) && first < MOST_PARAMETERS) {
-            while (kernel->parameters.count <= first) ARRAY_PUSH(kernel->parameters, (struct parameter){0});
-            kernel->parameters.items[first] = (struct parameter){second, attribute.id == ATTRIBUTE_PARAMETER ? flags >> 18 : flags & 0xffff};
+        } else if ((attribute.id == ATTRIBUTE_PARAMETER ||
+                    attribute.id == ATTRIBUTE_LARGE_PARAMETER) &&
+                   first < MOST_PARAMETERS) {
+            while (kernel->parameters.count <= first)
+                ARRAY_PUSH(kernel->parameters, (struct parameter){0});
+            kernel->parameters.items[first] = (struct parameter){
+                second, attribute.id == ATTRIBUTE_PARAMETER ? flags >> 18 : flags & 0xffff};
         }
     }
 }
@@ -51,20 +56,24 @@ void kernel_deinit(struct kernel *kernel) {
 
 int kernel_argument_at(const struct kernel *kernel, uint64_t offset) {
     ARRAY_FOR_EACH(parameter, kernel->parameters)
-        if (offset - parameter->offset < parameter->size) return (int)(parameter - kernel->parameters.items);
+        if (offset - parameter->offset < parameter->size)
+            return (int)(parameter - kernel->parameters.items);
     return -1;
 }
 
-struct bytes cubin_branch_targets(const struct cubin *cubin, const struct cubin_section *section, uint32_t offset) {
+struct bytes cubin_branch_targets(const struct cubin *cubin, const struct cubin_section *section,
+                                  uint32_t offset) {
     static const char prefix[] = ".text.";
-    struct cursor cursor = attributes_of(cubin, starts_with(section->name, prefix) ? section->name + strlen(prefix) : "");
+    struct cursor cursor = attributes_of(
+        cubin, starts_with(section->name, prefix) ? section->name + strlen(prefix) : "");
     for (struct attribute attribute; next_attribute(&cursor, &attribute);) {
         // Each entry is the branch's offset, a reserved word, a count and the targets.
         struct cursor entries = {.rest = attribute.payload};
         while (attribute.id == ATTRIBUTE_BRANCH_TARGETS && entries.rest.size) {
             uint32_t branch = cursor_number(&entries, 8);
             struct bytes targets = cursor_take(&entries, 4 * cursor_number(&entries, 4));
-            if (branch == offset) return targets;
+            if (branch == offset)
+                return targets;
         }
     }
     return (struct bytes){0};

@@ -20,4 +20,5 @@ int kernel_argument_at(const struct kernel *kernel, uint64_t offset);
 
 // Where the indirect branch at `offset` of a code section can go, as 32-bit offsets. Empty if the
 // cubin does not say.
-struct bytes cubin_branch_targets(const struct cubin *cubin, const struct cubin_section *section, uint32_t offset);
+struct bytes cubin_branch_targets(const struct cubin *cubin, const struct cubin_section *section,
+                                  uint32_t offset);

@@ -53,7 +53,8 @@ static bool read_header(struct program *program, struct cursor unit) {
     program->opcode_base = cursor_number(&header, 1);
     program->argument_counts = cursor_take(&header, (uint64_t)program->opcode_base - 1);
     program->directories.count = program->files.count = 0;
-    for (const char *name; *(name = cursor_string(&header));) ARRAY_PUSH(program->directories, name);
+    for (const char *name; *(name = cursor_string(&header));)
+        ARRAY_PUSH(program->directories, name);
     for (const char *name; *(name = cursor_string(&header));) {
         ARRAY_PUSH(program->files, (struct file){name, cursor_uleb(&header)});
         cursor_uleb(&header); // time
@@ -68,23 +69,40 @@ static bool run_extended(struct program *program) {
     struct cursor operation = {.rest = cursor_take(&program->code, cursor_uleb(&program->code))};
     unsigned opcode = cursor_number(&operation, 1);
     if (opcode == LINE_SET_ADDRESS && operation.rest.size == 8)
-        program->state.address = cubin_pointer(program->cubin, program->table, operation.rest.data - program->table->bytes.data);
-    if (opcode == LINE_INLINED_CALL) program->state.caller = cursor_uleb(&operation);
-    if (opcode == LINE_INLINED_CALL || opcode == LINE_SET_FUNCTION_NAME) program->state.name = cursor_uleb(&operation);
+        program->state.address = cubin_pointer(program->cubin, program->table,
+                                               operation.rest.data - program->table->bytes.data);
+    if (opcode == LINE_INLINED_CALL)
+        program->state.caller = cursor_uleb(&operation);
+    if (opcode == LINE_INLINED_CALL || opcode == LINE_SET_FUNCTION_NAME)
+        program->state.name = cursor_uleb(&operation);
     return opcode == LINE_END_SEQUENCE;
 }
 
 static void run_standard(struct program *program, unsigned opcode) {
     struct row *state = &program->state;
     switch (opcode) {
-    case LINE_COPY: ARRAY_PUSH(program->rows, *state); break;
-    case LINE_ADVANCE_PC: state->address += cursor_uleb(&program->code) * program->instruction_length; break;
-    case LINE_ADVANCE_LINE: state->line += (uint32_t)cursor_sleb(&program->code); break;
-    case LINE_SET_FILE: state->file = cursor_uleb(&program->code); break;
-    case LINE_CONST_ADD_PC: state->address += (uint64_t)((255 - program->opcode_base) / program->line_range) * program->instruction_length; break;
-    case LINE_FIXED_ADVANCE_PC: state->address += cursor_number(&program->code, 2); break;
+    case LINE_COPY:
+        ARRAY_PUSH(program->rows, *state);
+        break;
+    case LINE_ADVANCE_PC:
+        state->address += cursor_uleb(&program->code) * program->instruction_length;
+        break;
+    case LINE_ADVANCE_LINE:
+        state->line += (uint32_t)cursor_sleb(&program->code);
+        break;
+    case LINE_SET_FILE:
+        state->file = cursor_uleb(&program->code);
+        break;
+    case LINE_CONST_ADD_PC:
+        state->address += (uint64_t)((255 - program->opcode_base) / program->line_range) *
+                          program->instruction_length;
+        break;
+    case LINE_FIXED_ADVANCE_PC:
+        state->address += cursor_number(&program->code, 2);
+        break;
     default:
-        for (unsigned count = bytes_number(program->argument_counts, opcode - 1, 1); count; count--) cursor_uleb(&program->code);
+        for (unsigned count = bytes_number(program->argument_counts, opcode - 1, 1); count; count--)
+            cursor_uleb(&program->code);
     }
 }
 
@@ -96,7 +114,8 @@ static bool run_sequence(struct program *program) {
         unsigned opcode = cursor_number(&program->code, 1);
         if (opcode >= program->opcode_base) {
             unsigned step = opcode - program->opcode_base;
-            program->state.address += (uint64_t)(step / program->line_range) * program->instruction_length;
+            program->state.address +=
+                (uint64_t)(step / program->line_range) * program->instruction_length;
             program->state.line += program->line_base + step % program->line_range;
             ARRAY_PUSH(program->rows, program->state);
         } else if (opcode != LINE_EXTENDED) {
@@ -108,17 +127,23 @@ static bool run_sequence(struct program *program) {
     return false;
 }
 
-static size_t describe(const struct program *program, size_t number, struct source_line lines[MOST_INLINED_CALLS]) {
+static size_t describe(const struct program *program, size_t number,
+                       struct source_line lines[MOST_INLINED_CALLS]) {
     const struct cubin_section *names = cubin_section_named(program->cubin, ".debug_str", "");
     size_t count = 0;
     while (number && count < MOST_INLINED_CALLS) {
         const struct row *row = &program->rows.items[number - 1];
-        if (row->file - 1 >= program->files.count) break;
+        if (row->file - 1 >= program->files.count)
+            break;
         const struct file *file = &program->files.items[row->file - 1];
-        const char *function = names ? bytes_string(names->bytes, program->name_base + row->name) : NULL;
-        bool has_directory = file->name[0] != '/' && file->directory - 1 < program->directories.count;
+        const char *function =
+            names ? bytes_string(names->bytes, program->name_base + row->name) : NULL;
+        bool has_directory =
+            file->name[0] != '/' && file->directory - 1 < program->directories.count;
         lines[count++] = (struct source_line){
-            .function = !row->caller ? NULL : function ? function : "",
+            .function = !row->caller ? NULL
+                        : function   ? function
+                                     : "",
             .directory = has_directory ? program->directories.items[file->directory - 1] : NULL,
             .file = file->name,
             .line = row->line,
@@ -131,21 +156,29 @@ static size_t describe(const struct program *program, size_t number, struct sour
 // The last row at or before `address`, counted from 1, or 0.
 static size_t row_at(const struct program *program, uint64_t address) {
     size_t number = 0;
-    while (address < program->state.address && number < program->rows.count && program->rows.items[number].address <= address) number++;
+    while (address < program->state.address && number < program->rows.count &&
+           program->rows.items[number].address <= address)
+        number++;
     return number;
 }
 
-size_t cubin_source_lines(struct cubin *cubin, const struct cubin_section *section, uint64_t offset, struct source_line lines[MOST_INLINED_CALLS]) {
-    struct program program = {.cubin = cubin, .table = cubin_section_named(cubin, ".debug_line", "")};
+size_t cubin_source_lines(struct cubin *cubin, const struct cubin_section *section, uint64_t offset,
+                          struct source_line lines[MOST_INLINED_CALLS]) {
+    struct program program = {.cubin = cubin,
+                              .table = cubin_section_named(cubin, ".debug_line", "")};
     struct cursor units = {.rest = program.table ? program.table->bytes : (struct bytes){0}};
     size_t count = 0;
     while (!count && units.rest.size) {
-        if (!read_header(&program, (struct cursor){.rest = cursor_take(&units, cursor_number(&units, 4))})) continue;
+        if (!read_header(&program,
+                         (struct cursor){.rest = cursor_take(&units, cursor_number(&units, 4))}))
+            continue;
         while (!count && run_sequence(&program)) {
             // The sequences of functions that are not loaded all start at 0.
-            bool is_ours = program.rows.count && program.rows.items[0].address - section->address < section->size;
+            bool is_ours = program.rows.count &&
+                           program.rows.items[0].address - section->address < section->size;
             size_t number = is_ours ? row_at(&program, section->address + offset) : 0;
-            if (number) count = describe(&program, number, lines);
+            if (number)
+                count = describe(&program, number, lines);
         }
     }
     free(program.directories.items);

@@ -4,7 +4,9 @@
 
 #include "cubin/cubin.h"
 
-enum { MOST_INLINED_CALLS = 64 };
+enum {
+    MOST_INLINED_CALLS = 64
+};
 
 // The strings point into the cubin.
 struct source_line {
@@ -15,4 +17,5 @@ struct source_line {
 };
 
 // Fills in the lines of one instruction, innermost first, and returns their number.
-size_t cubin_source_lines(struct cubin *cubin, const struct cubin_section *section, uint64_t offset, struct source_line lines[MOST_INLINED_CALLS]);
+size_t cubin_source_lines(struct cubin *cubin, const struct cubin_section *section, uint64_t offset,
+                          struct source_line lines[MOST_INLINED_CALLS]);

@@ -8,10 +8,10 @@ void read_arguments(struct scene *scene);
 
 // What lies at an offset of the parameters.
 struct parameter_facts {
-    int argument;       // -1 if nothing does
-    const char *name;   // or NULL
-    enum dtype dtype;   // its own type, if that is stated
-    enum dtype pointee; // likewise, for a pointer
+    int argument;                      // -1 if nothing does
+    const char *name;                  // or NULL
+    enum dtype dtype;                  // its own type, if that is stated
+    enum dtype pointee;                // likewise, for a pointer
     const struct known_tensor *tensor; // or NULL
 };
 

@@ -4,7 +4,10 @@
 
 #include "replay/replay.h"
 
-enum { MOST_ARRIVALS = 8, MOST_RECOVERED_WORDS = 64 };
+enum {
+    MOST_ARRIVALS = 8,
+    MOST_RECOVERED_WORDS = 64
+};
 
 struct arrival {
     struct machine machine;
@@ -17,19 +20,26 @@ struct arrivals {
     size_t count;
     struct arrival items[MOST_ARRIVALS];
     bool is_complete; // the thread cannot have come another way
-    
+
     struct recovered_word recovered[MOST_RECOVERED_WORDS];
 };
 
 // `goal` and `saved` must outlive the result. Parameters that the target lacks are taken from the
 // registers where they can be.
-struct arrivals *arrivals_create(const struct launch *launch, const struct goal *goal, const struct register_file *saved);
+struct arrivals *arrivals_create(const struct launch *launch, const struct goal *goal,
+                                 const struct register_file *saved);
 void arrivals_destroy(struct arrivals *arrivals);
 
-enum agreement { AGREEMENT_NONE, AGREES, DISAGREES };
+enum agreement {
+    AGREEMENT_NONE,
+    AGREES,
+    DISAGREES
+};
 
 // Of one register at an assert's call. AGREEMENT_NONE if either side does not know it.
-enum agreement register_agreement(const struct arrivals *arrivals, const struct world *world, const struct machine *machine, unsigned number);
-// Whether a register that no load has gone into disagrees.
-bool registers_refute(const struct arrivals *arrivals, const struct world *world, const struct machine *machine);
+enum agreement register_agreement(const struct arrivals *arrivals, const struct world *world,
+                                  const struct machine *machine, unsigned number);
+// Whether a register that does not depend on memory disagrees.
+bool registers_refute(const struct arrivals *arrivals, const struct world *world,
+                      const struct machine *machine);
 bool register_is_saved(const struct arrivals *arrivals, unsigned number);

@@ -11,5 +11,7 @@ struct assert_text {
 
 // From the code alone, because the argument registers do not outlive the call.
 struct assert_text assert_text_at(struct scene *scene, const struct stack *calls);
-// Fills in what is still missing from a replay that has come to the call. A message can be a parameter.
-void assert_text_complete(struct scene *scene, const struct world *world, const struct machine *machine, struct assert_text *text);
+// Fills in what is still missing from a replay that has come to the call. A message can be a
+// parameter.
+void assert_text_complete(struct scene *scene, const struct world *world,
+                          const struct machine *machine, struct assert_text *text);

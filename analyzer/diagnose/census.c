@@ -3,22 +3,31 @@
 #include "diagnose/extent.h"
 
 // No chance run of token ids is this long.
-enum { TELLING_RUN = 16 };
+enum {
+    TELLING_RUN = 16
+};
 
 static void add_to_statistics(void *statistics, struct bytes bytes) {
     statistics_add(statistics, bytes);
 }
 
-enum read_status read_statistics(struct target *target, uint64_t address, uint64_t count, struct statistics *statistics) {
-    return target_scan(target, address, count, dtype_size(statistics->dtype), add_to_statistics, statistics);
+enum read_status read_statistics(struct target *target, uint64_t address, uint64_t count,
+                                 struct statistics *statistics) {
+    return target_scan(target, address, count, dtype_size(statistics->dtype), add_to_statistics,
+                       statistics);
 }
 
 static bool counts_up(const struct scene *scene, const struct element *element) {
-    if (!element->index.known || element->index.value < TELLING_RUN || dtype_is_float(element->dtype)) return false;
+    if (!element->index.known || element->index.value < TELLING_RUN ||
+        dtype_is_float(element->dtype))
+        return false;
     for (uint64_t back = 1; back <= TELLING_RUN; back++) {
         uint64_t earlier = 0;
-        if (target_read(scene->target, NULL, SPACE_GLOBAL, element->patch.address - back * element->patch.size, element->patch.size, &earlier) != READ_OK ||
-            earlier != element->patch.value - back) return false;
+        if (target_read(scene->target, NULL, SPACE_GLOBAL,
+                        element->patch.address - back * element->patch.size, element->patch.size,
+                        &earlier) != READ_OK ||
+            earlier != element->patch.value - back)
+            return false;
     }
     return true;
 }
@@ -27,57 +36,75 @@ static const char *format_rank(const struct scene *scene, enum dtype dtype, uint
     return arena_format(scene->arena, "%s", dtype_format(dtype, dtype_at_rank(dtype, rank)).text);
 }
 
-static void list_outliers(const struct scene *scene, const struct element *first, const struct statistics *statistics, struct finding *finding) {
+static void list_outliers(const struct scene *scene, const struct element *first,
+                          const struct statistics *statistics, struct finding *finding) {
     for (size_t i = 0; i < MIN(statistics->outlier_count, MOST_LISTED_OUTLIERS); i++) {
         struct element other = *first;
         other.index = just(statistics->outliers[i]);
         other.patch.address = first->pointer.value.value + other.index.value * other.patch.size;
         other.basis = BASIS_READ;
-        other.has_value = target_read(scene->target, NULL, SPACE_GLOBAL, other.patch.address, other.patch.size, &other.patch.value) == READ_OK;
-        if (other.index.value != first->index.value) ARRAY_PUSH(finding->offenders, element_offender(scene, &other, finding));
+        other.has_value = target_read(scene->target, NULL, SPACE_GLOBAL, other.patch.address,
+                                      other.patch.size, &other.patch.value) == READ_OK;
+        if (other.index.value != first->index.value)
+            ARRAY_PUSH(finding->offenders, element_offender(scene, &other, finding));
     }
 }
 
-static void describe_shape(const struct scene *scene, const struct shape *shape, struct finding *finding) {
-    if (!shape->is_users || shape->dimensions < 2 || shape->dimensions > MOST_SHOWN_DIMENSIONS) return;
+static void describe_shape(const struct scene *scene, const struct shape *shape,
+                           struct finding *finding) {
+    if (!shape->is_users || shape->dimensions < 2 || shape->dimensions > MOST_SHOWN_DIMENSIONS)
+        return;
     finding->tensor.dimensions = shape->dimensions;
     memcpy(finding->tensor.shape, shape->sizes, shape->dimensions * sizeof(*shape->sizes));
     ARRAY_FOR_EACH(offender, finding->offenders)
-        if (offender->index.known && maybe_equal(offender->parameter_offset, finding->offenders.items[0].parameter_offset))
+        if (offender->index.known &&
+            maybe_equal(offender->parameter_offset, finding->offenders.items[0].parameter_offset))
             offender->subscript = shape_subscript(scene->arena, shape, offender->index.value);
 }
 
-static void look_at_elements(struct scene *scene, const struct inquiry *inquiry, struct finding *finding, struct assert_evidence *evidence) {
+static void look_at_elements(struct scene *scene, const struct inquiry *inquiry,
+                             struct finding *finding, struct assert_evidence *evidence) {
     const struct suspect *suspect = &inquiry->suspects.items[0];
     enum dtype dtype = suspect->element.dtype;
-    bool has_rule = suspect->limits.is_exact && (scene->known || (suspect->limits.is_uniform && !inquiry->depends_on_other_data));
+    bool has_rule =
+        suspect->limits.is_exact &&
+        (scene->known || (suspect->limits.is_uniform && !inquiry->depends_on_other_data));
     struct statistics *statistics = arena_alloc(scene->arena, 1, sizeof(*statistics));
     statistics_init(statistics, dtype, has_rule ? suspect->limits.rule : rule_for_any(dtype));
-    if (read_statistics(scene->target, finding->tensor.address.value, finding->tensor.length.value, statistics) != READ_OK) return;
+    if (read_statistics(scene->target, finding->tensor.address.value, finding->tensor.length.value,
+                        statistics) != READ_OK)
+        return;
     if (statistics->lowest <= statistics->highest) {
         finding->tensor.minimum = format_rank(scene, dtype, statistics->lowest);
         finding->tensor.maximum = format_rank(scene, dtype, statistics->highest);
     }
     finding->tensor.nan_count = (struct maybe){dtype_is_float(dtype), statistics->nan_count};
-    if (!has_rule) return;
+    if (!has_rule)
+        return;
     evidence->statistics = statistics;
     // Whether NaN breaks the rule depends on how the comparison is written.
-    if (statistics->nan_count && !suspect->limits.rejects_nan) return;
+    if (statistics->nan_count && !suspect->limits.rejects_nan)
+        return;
     finding->offender_count = just(statistics->outlier_count);
     list_outliers(scene, &suspect->element, statistics, finding);
 }
 
-void take_census(struct scene *scene, const struct thread *thread, const struct inquiry *inquiry, struct finding *finding, struct assert_evidence *evidence) {
+void take_census(struct scene *scene, const struct thread *thread, const struct inquiry *inquiry,
+                 struct finding *finding, struct assert_evidence *evidence) {
     const struct element *element = &inquiry->suspects.items[0].element;
     struct shape shape = {0};
     bool is_in_memory = element->has_value && !element->is_from_registers;
     struct maybe length = {0};
-    if (stated_shape(scene, element->pointer.facts.tensor, element->dtype, &shape)) length = shape_dense_length(&shape);
-    else if (is_in_memory) length = replayed_length(scene, thread, element, inquiry->suspects.items[0].harmless);
+    if (stated_shape(scene, element->pointer.facts.tensor, element->dtype, &shape))
+        length = shape_dense_length(&shape);
+    else if (is_in_memory)
+        length = replayed_length(scene, thread, element, inquiry->suspects.items[0].harmless);
     finding->tensor.address = element->pointer.value;
     evidence->counts_up = is_in_memory && counts_up(scene, element);
-    if (!length.known || (element->index.known && element->index.value >= length.value)) return;
+    if (!length.known || (element->index.known && element->index.value >= length.value))
+        return;
     finding->tensor.length = length;
-    if (is_in_memory && element->index.known) look_at_elements(scene, inquiry, finding, evidence);
+    if (is_in_memory && element->index.known)
+        look_at_elements(scene, inquiry, finding, evidence);
     describe_shape(scene, &shape, finding);
 }

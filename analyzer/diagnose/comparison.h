@@ -13,11 +13,12 @@ struct side {
 struct comparison {
     struct side left, right;
     bool is_float;
-    bool is_ordering;       // not == or !=
-    bool equal_is_as_less;  // as for <= and >, but not for < and >=
+    bool is_ordering;      // not == or !=
+    bool equal_is_as_less; // as for <= and >, but not for < and >=
 };
 
 // False if the value is no comparison. `half` chooses among a pair of 16-bit floats.
-bool comparison_at(const struct trace *trace, value_id id, unsigned half, struct comparison *comparison);
+bool comparison_at(const struct trace *trace, value_id id, unsigned half,
+                   struct comparison *comparison);
 // The same comparison with its sides swapped.
 struct comparison comparison_mirrored(struct comparison comparison);

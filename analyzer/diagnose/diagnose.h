@@ -11,4 +11,5 @@ struct provenance {
     struct occurrence occurrence; // its host, rank and pid, as far as they are known
 };
 
-MUST_CHECK struct error *diagnose(struct target *target, const struct provenance *provenance, struct report *report);
+MUST_CHECK struct error *diagnose(struct target *target, const struct provenance *provenance,
+                                  struct report *report);

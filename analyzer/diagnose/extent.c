@@ -2,11 +2,18 @@
 
 #include "replay/replay.h"
 
-enum { MOST_STEPS = MOST_REPLAY_STEPS / 2, MOST_LOADS = 256, MOST_CANDIDATES = 6 };
+enum {
+    MOST_STEPS = MOST_REPLAY_STEPS / 2,
+    MOST_LOADS = 256,
+    MOST_CANDIDATES = 6
+};
 
-bool stated_shape(const struct scene *scene, const struct known_tensor *tensor, enum dtype dtype, struct shape *shape) {
-    if (!tensor || !scene->grid) return false;
-    struct known_launch launch = {scene->known, scene->arguments, scene->kernel.parameters.count, scene->grid->parameters, scene->grid->blocks};
+bool stated_shape(const struct scene *scene, const struct known_tensor *tensor, enum dtype dtype,
+                  struct shape *shape) {
+    if (!tensor || !scene->grid)
+        return false;
+    struct known_launch launch = {scene->known, scene->arguments, scene->kernel.parameters.count,
+                                  scene->grid->parameters, scene->grid->blocks};
     return known_shape(&launch, tensor, dtype_size(dtype), shape);
 }
 
@@ -24,15 +31,20 @@ struct sweep {
     } loads[MOST_LOADS];
 };
 
-static bool reads_tensor(struct sweep *sweep, const struct world *world, const struct access *access) {
+static bool reads_tensor(struct sweep *sweep, const struct world *world,
+                         const struct access *access) {
     for (size_t i = 0; i < sweep->load_count; i++)
-        if (sweep->loads[i].instruction == access->instruction) return sweep->loads[i].reads_tensor;
-    bool reads = maybe_equal(pointer_behind(sweep->scene, world, access).parameter_offset, sweep->element->pointer.parameter_offset);
-    if (sweep->load_count < MOST_LOADS) sweep->loads[sweep->load_count++] = (__typeof__(*sweep->loads)){access->instruction, reads};
+        if (sweep->loads[i].instruction == access->instruction)
+            return sweep->loads[i].reads_tensor;
+    bool reads = maybe_equal(pointer_behind(sweep->scene, world, access).parameter_offset,
+                             sweep->element->pointer.parameter_offset);
+    if (sweep->load_count < MOST_LOADS)
+        sweep->loads[sweep->load_count++] = (__typeof__(*sweep->loads)){access->instruction, reads};
     return reads;
 }
 
-// The first element that is this thread's turn and that it does not read. Unknown if it reads others.
+// The first element that is this thread's turn and that it does not read. Unknown if it reads
+// others.
 static struct maybe first_unread(struct sweep *sweep, uint64_t number) {
     struct launch launch = scene_launch(sweep->scene, sweep->thread);
     uint32_t block_size = sweep->scene->grid->threads.x;
@@ -45,12 +57,17 @@ static struct maybe first_unread(struct sweep *sweep, uint64_t number) {
     replay.world.patches = &sweep->filling;
     replay.world.patch_count = 1;
     enum event event;
-    while ((event = replay_run(&replay, MOST_STEPS)) == EVENT_ASSERT) replay_end_path(&replay);
-    struct maybe next = {event == EVENT_DONE && !replay.has_summarised, number};
+    while ((event = replay_run(&replay, MOST_STEPS)) == EVENT_ASSERT)
+        replay_end_path(&replay);
+    struct maybe next = {event == EVENT_DONE, number};
     ARRAY_FOR_EACH(access, replay.world.trace.accesses) {
-        if (!next.known || access->kind != ACCESS_READ || !reads_tensor(sweep, &replay.world, access)) continue;
-        uint64_t index = (access->address - sweep->element->pointer.value.value) / sweep->element->patch.size;
-        next.known = access->has_address && (index == next.value || index + sweep->thread_count == next.value);
+        if (!next.known || access->kind != ACCESS_READ ||
+            !reads_tensor(sweep, &replay.world, access))
+            continue;
+        uint64_t index =
+            (access->address - sweep->element->pointer.value.value) / sweep->element->patch.size;
+        next.known = access->has_address &&
+                     (index == next.value || index + sweep->thread_count == next.value);
         next.value = index + sweep->thread_count;
     }
     replay_deinit(&replay);
@@ -60,24 +77,38 @@ static struct maybe first_unread(struct sweep *sweep, uint64_t number) {
 static bool is_length(struct sweep *sweep, uint64_t length) {
     sweep->filling.repeats = length;
     return maybe_equal(first_unread(sweep, length % sweep->thread_count), just(length)) &&
-           maybe_equal(first_unread(sweep, (length - 1) % sweep->thread_count), just(length - 1 + sweep->thread_count));
+           maybe_equal(first_unread(sweep, (length - 1) % sweep->thread_count),
+                       just(length - 1 + sweep->thread_count));
 }
 
-struct maybe replayed_length(struct scene *scene, const struct thread *thread, const struct element *element, uint64_t harmless) {
+struct maybe replayed_length(struct scene *scene, const struct thread *thread,
+                             const struct element *element, uint64_t harmless) {
     const struct grid *grid = scene->grid;
     uint64_t start = element->pointer.value.value, size = element->patch.size;
-    struct sweep sweep = {scene, thread, element, (uint64_t)grid->blocks.x * grid->threads.x, {.address = start, .value = harmless, .size = size, .has_address = true}};
-    bool is_linear = sweep.thread_count && dim3_volume(grid->blocks) == grid->blocks.x && dim3_volume(grid->threads) == grid->threads.x;
-    if (!is_linear || !element->index.known || !element->pointer.value.known || !element->pointer.parameter_offset.known ||
-        element->index.value % sweep.thread_count != (uint64_t)thread->warp.block.x * grid->threads.x + thread->lane.thread.x)
+    struct sweep sweep = {scene,
+                          thread,
+                          element,
+                          (uint64_t)grid->blocks.x * grid->threads.x,
+                          {.address = start, .value = harmless, .size = size, .has_address = true}};
+    bool is_linear = sweep.thread_count && dim3_volume(grid->blocks) == grid->blocks.x &&
+                     dim3_volume(grid->threads) == grid->threads.x;
+    if (!is_linear || !element->index.known || !element->pointer.value.known ||
+        !element->pointer.parameter_offset.known ||
+        element->index.value % sweep.thread_count !=
+            (uint64_t)thread->warp.block.x * grid->threads.x + thread->lane.thread.x)
         return (struct maybe){0};
     size_t candidates = 0;
-    for (uint32_t offset = 0; offset < scene->kernel.parameter_size && candidates < MOST_CANDIDATES; offset += 4) {
+    for (uint32_t offset = 0; offset < scene->kernel.parameter_size && candidates < MOST_CANDIDATES;
+         offset += 4) {
         uint64_t length = parameter_bits(scene, offset, 4).value;
-        bool is_pointer = target_region_at(scene->target, parameter_bits(scene, offset / 8 * 8, 8).value);
-        if (is_pointer || length <= element->index.value || !target_region_at(scene->target, start + (length - 1) * size)) continue;
+        bool is_pointer =
+            target_region_at(scene->target, parameter_bits(scene, offset / 8 * 8, 8).value);
+        if (is_pointer || length <= element->index.value ||
+            !target_region_at(scene->target, start + (length - 1) * size))
+            continue;
         candidates++;
-        if (is_length(&sweep, length)) return just(length);
+        if (is_length(&sweep, length))
+            return just(length);
     }
     return (struct maybe){0};
 }

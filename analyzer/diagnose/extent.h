@@ -5,7 +5,9 @@
 #include "knowledge/shape.h"
 
 // From the tables of known kernels.
-bool stated_shape(const struct scene *scene, const struct known_tensor *tensor, enum dtype dtype, struct shape *shape);
+bool stated_shape(const struct scene *scene, const struct known_tensor *tensor, enum dtype dtype,
+                  struct shape *shape);
 // For a kernel whose threads take turns along one dimension: the parameter at which they stop
 // reading. `element` was read by `thread`, and `harmless` is a value that the kernel accepts.
-struct maybe replayed_length(struct scene *scene, const struct thread *thread, const struct element *element, uint64_t harmless);
+struct maybe replayed_length(struct scene *scene, const struct thread *thread,
+                             const struct element *element, uint64_t harmless);

@@ -6,8 +6,10 @@
 
 struct stack assert_calls(struct scene *scene, const struct thread *thread) {
     struct stack stack = read_stack(scene, &thread->lane, thread->lane.pc);
-    if (stack.count && !stack.is_in_driver) stack.positions[0] = call_before(stack.positions[0]);
-    if (stack.count && !stack.positions[0].code) stack.count = 0;
+    if (stack.count && !stack.is_in_driver)
+        stack.positions[0] = call_before(stack.positions[0]);
+    if (stack.count && !stack.positions[0].code)
+        stack.count = 0;
     return stack;
 }
 
@@ -21,48 +23,70 @@ struct testimony {
 
 static int worth(const struct testimony *testimony) {
     const struct suspects *suspects = &testimony->inquiry.suspects;
-    if (suspects->subject == SUBJECT_PARAMETERS || suspects->subject == SUBJECT_THREAD) return 4;
-    return suspects->count ? 1 + 2 * suspects->items[0].element.has_value + suspects->items[0].element.index.known : 0;
+    if (suspects->subject == SUBJECT_PARAMETERS || suspects->subject == SUBJECT_THREAD)
+        return 4;
+    return suspects->count ? 1 + 2 * suspects->items[0].element.has_value +
+                                 suspects->items[0].element.index.known
+                           : 0;
 }
 
 static struct testimony best_testimony(struct scene *scene, const struct incident *incident) {
     struct testimony best = {0};
     for (size_t i = 0; i < incident->witness_count && worth(&best) < 3; i++) {
-        struct testimony testimony = {&incident->witnesses[i], assert_calls(scene, &incident->witnesses[i])};
+        struct testimony testimony = {&incident->witnesses[i],
+                                      assert_calls(scene, &incident->witnesses[i])};
         testimony.text = assert_text_at(scene, &testimony.calls);
-        if (testimony.calls.count && scene_can_replay(scene)) testimony.inquiry = inquire(scene, testimony.thread, &testimony.calls, &testimony.text);
-        if (!i || worth(&testimony) > worth(&best)) best = testimony;
+        if (testimony.calls.count && scene_can_replay(scene))
+            testimony.inquiry = inquire(scene, testimony.thread, &testimony.calls, &testimony.text);
+        if (!i || worth(&testimony) > worth(&best))
+            best = testimony;
     }
     return best;
 }
 
-static void explain_method(const struct scene *scene, const struct inquiry *inquiry, struct finding *finding) {
+static void explain_method(const struct scene *scene, const struct inquiry *inquiry,
+                           struct finding *finding) {
     const struct suspect *suspect = &inquiry->suspects.items[0];
     const struct element *element = &suspect->element;
     const char *evidence = "no saved register holds this value";
     if (!element->has_value) {
         evidence = "neither memory nor a register holds the value";
-        finding_assume(finding, "The element's value is lost; it is blamed because nothing else can have failed the check.");
+        finding_assume(finding, "The element's value is lost; it is blamed because nothing else "
+                                "can have failed the check.");
     } else if (element->is_from_registers) {
-        evidence = inquiry->is_memory_stale ? "the value is from a saved register, and memory has changed since" : "the value is from a saved register";
-        if (element->basis == BASIS_INFERRED && !element->is_half_known) finding_assume(finding, "The value is worked back from registers that were computed from it.");
-        if (inquiry->doubts_registers) finding_assume(finding, "The driver's assert routine has not changed the registers that a call preserves.");
+        evidence = inquiry->is_memory_stale
+                       ? "the value is from a saved register, and memory has changed since"
+                       : "the value is from a saved register";
+        if (element->basis == BASIS_INFERRED && !element->is_half_known)
+            finding_assume(finding,
+                           "The value is worked back from registers that were computed from it.");
+        if (inquiry->doubts_registers)
+            finding_assume(
+                finding,
+                "The driver's assert routine has not changed the registers that a call preserves.");
     } else if (element->basis == BASIS_REPLAYED) {
         evidence = "the saved registers hold this value";
     } else {
-        if (inquiry->ignores_registers) evidence = "the saved registers are those of the driver's assert routine";
+        if (inquiry->ignores_registers)
+            evidence = "the saved registers are those of the driver's assert routine";
         finding_assume(finding, "Memory has not changed since the thread read it.");
     }
-    if (suspect->is_unproven) finding_assume(finding, "The limit is not in the dump; this element is blamed because the check looks at no other.");
-    finding->method = arena_format(scene->arena, "replayed %s instructions; %s", grouped_digits(inquiry->steps).text, evidence);
+    if (suspect->is_unproven)
+        finding_assume(finding, "The limit is not in the dump; this element is blamed because the "
+                                "check looks at no other.");
+    finding->method = arena_format(scene->arena, "replayed %s instructions; %s",
+                                   grouped_digits(inquiry->steps).text, evidence);
 }
 
-static void add_offenders(struct scene *scene, const struct testimony *testimony, struct finding *finding, struct assert_evidence *evidence) {
+static void add_offenders(struct scene *scene, const struct testimony *testimony,
+                          struct finding *finding, struct assert_evidence *evidence) {
     const struct inquiry *inquiry = &testimony->inquiry;
     for (size_t i = 0; i < inquiry->suspects.count; i++) {
         const struct suspect *suspect = &inquiry->suspects.items[i];
         struct offender offender = element_offender(scene, &suspect->element, finding);
-        if (suspect->is_unproven || !suspect->element.has_value || (suspect->element.is_from_registers && inquiry->doubts_registers)) offender.basis = BASIS_INFERRED;
+        if (suspect->is_unproven || !suspect->element.has_value ||
+            (suspect->element.is_from_registers && inquiry->doubts_registers))
+            offender.basis = BASIS_INFERRED;
         ARRAY_PUSH(finding->offenders, offender);
     }
     const struct suspect *first = &inquiry->suspects.items[0];
@@ -77,16 +101,28 @@ static void add_offenders(struct scene *scene, const struct testimony *testimony
 void explain_assert(struct scene *scene, const struct incident *incident, struct finding *finding) {
     struct testimony testimony = best_testimony(scene, incident);
     const struct suspects *suspects = &testimony.inquiry.suspects;
-    if (testimony.thread) finding->thread = (__typeof__(finding->thread)){true, testimony.thread->warp.block, testimony.thread->lane.thread};
+    if (testimony.thread)
+        finding->thread = (__typeof__(finding->thread)){true, testimony.thread->warp.block,
+                                                        testimony.thread->lane.thread};
     describe_stack(scene, &testimony.calls, finding);
-    finding->assertion = (__typeof__(finding->assertion)){testimony.text.condition, testimony.text.file, testimony.text.function, .line = testimony.text.line};
-    enum subject subject = suspects->count && dtype_is_float(suspects->items[0].element.dtype) ? SUBJECT_FLOAT : suspects->subject;
+    finding->assertion =
+        (__typeof__(finding->assertion)){testimony.text.condition, testimony.text.file,
+                                         testimony.text.function, .line = testimony.text.line};
+    enum subject subject = suspects->count && dtype_is_float(suspects->items[0].element.dtype)
+                               ? SUBJECT_FLOAT
+                               : suspects->subject;
     finding->class = assert_class(scene->known, testimony.text.condition, subject);
 
     struct assert_evidence evidence = {0};
-    if (suspects->count) add_offenders(scene, &testimony, finding, &evidence);
+    if (suspects->count)
+        add_offenders(scene, &testimony, finding, &evidence);
     summarise_assert(scene, &testimony.inquiry, finding);
     add_assert_hints(finding, scene->arena, &evidence);
-    bool is_shared = suspects->count && suspects->items[0].element.patch.space == SPACE_SHARED && !suspects->items[0].element.has_value && !suspects->items[0].element.is_received;
-    add_gap_hints(scene, (subject == SUBJECT_PARAMETERS ? 0 : SKIP_GLOBAL_MEMORY) | SKIP_CONSTBANK_MEMORY | (is_shared ? SKIP_SHARED_MEMORY : 0), finding);
+    bool is_shared = suspects->count && suspects->items[0].element.patch.space == SPACE_SHARED &&
+                     !suspects->items[0].element.has_value &&
+                     !suspects->items[0].element.is_received;
+    add_gap_hints(scene,
+                  (subject == SUBJECT_PARAMETERS ? 0 : SKIP_GLOBAL_MEMORY) | SKIP_CONSTBANK_MEMORY |
+                      (is_shared ? SKIP_SHARED_MEMORY : 0),
+                  finding);
 }

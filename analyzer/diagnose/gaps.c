@@ -4,16 +4,21 @@ static void hint_at_skips(const struct scene *scene, unsigned skipped, struct fi
     static const struct {
         enum skip_flag flag;
         const char *content;
-    } kinds[] = {{SKIP_GLOBAL_MEMORY, "tensors"}, {SKIP_CONSTBANK_MEMORY, "kernel arguments"}, {SKIP_SHARED_MEMORY, "shared memory"}};
+    } kinds[] = {{SKIP_GLOBAL_MEMORY, "tensors"},
+                 {SKIP_CONSTBANK_MEMORY, "kernel arguments"},
+                 {SKIP_SHARED_MEMORY, "shared memory"}};
     AUTO_TEXT contents = {0};
     AUTO_TEXT flags = {0};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (!(skipped & kinds[i].flag)) continue;
+        if (!(skipped & kinds[i].flag))
+            continue;
         text_add(&contents, "%s%s", contents.length ? " and no " : "", kinds[i].content);
         text_add(&flags, "%s%s", flags.length ? " and " : "", skip_flag_name(kinds[i].flag));
     }
     if (flags.length)
-        finding_add_hint(finding, scene->arena, "dump-lacks-memory", "This dump holds no %s. For the whole answer, run again without %s in CUDA_COREDUMP_GENERATION_FLAGS.",
+        finding_add_hint(finding, scene->arena, "dump-lacks-memory",
+                         "This dump holds no %s. For the whole answer, run again without %s in "
+                         "CUDA_COREDUMP_GENERATION_FLAGS.",
                          text_string(&contents), text_string(&flags));
 }
 
@@ -22,10 +27,16 @@ void add_gap_hints(const struct scene *scene, unsigned needed, struct finding *f
     hint_at_skips(scene, target->skipped & needed, finding);
     if (target->lost_bytes)
         finding_add_hint(finding, scene->arena, "dump-truncated",
-                         "The file is cut: at least %s bytes are lost, and with them perhaps other failing threads. A full disk does this, or a job that is killed "
-                         "while it dumps.", grouped_digits(target->lost_bytes).text);
+                         "The file is cut: at least %s bytes are lost, and with them perhaps other "
+                         "failing threads. A full disk does this, or a job that is killed "
+                         "while it dumps.",
+                         grouped_digits(target->lost_bytes).text);
     if (!scene->cubin && (scene->grid || finding->error_pc.known))
-        finding_add_hint(finding, scene->arena, "dump-lacks-code", "The dump holds no readable code for this kernel, so its name and source are not known.");
+        finding_add_hint(finding, scene->arena, "dump-lacks-code",
+                         "The dump holds no readable code for this kernel, so its name and source "
+                         "are not known.");
     else if (scene->cubin && !decoder_supports(scene->cubin->arch))
-        finding_add_hint(finding, scene->arena, "unsupported-architecture", "cuwhy reads the code of sm_70 to sm_121, and this is sm_%u.", scene->cubin->arch);
+        finding_add_hint(finding, scene->arena, "unsupported-architecture",
+                         "cuwhy reads the code of sm_70 to sm_121, and this is sm_%u.",
+                         scene->cubin->arch);
 }

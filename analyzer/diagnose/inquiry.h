@@ -8,15 +8,15 @@
 struct inquiry {
     struct suspects suspects;
     bool has_arrived;
-    bool is_memory_stale;      // the replay on memory did not fit
-    bool doubts_registers;     // they may be those of the driver's routine
-    bool ignores_registers;    // and they fit no replay
+    bool is_memory_stale;       // the replay on memory did not fit
+    bool doubts_registers;      // they may be those of the driver's routine
+    bool ignores_registers;     // and they fit no replay
     bool depends_on_other_data; // a branch on the way looked at another tensor
     uint32_t steps;
     const char *operands;      // what was compared, if no element was; or NULL
     struct maybe thread_bound; // the parameter that the thread's coordinates ran past
-    
 };
 
 // `calls` starts with the assert's call. Also completes `text`.
-struct inquiry inquire(struct scene *scene, const struct thread *thread, const struct stack *calls, struct assert_text *text);
+struct inquiry inquire(struct scene *scene, const struct thread *thread, const struct stack *calls,
+                       struct assert_text *text);

@@ -3,65 +3,97 @@
 // No GPU or host allocation lies lower.
 #define LOWEST_PLAUSIBLE_POINTER (UINT64_C(1) << 32)
 
-enum likeness { NO_POINTER, UNREADABLE, PLAUSIBLE, POINTS_INTO_MEMORY, DECLARED };
+enum likeness {
+    NO_POINTER,
+    UNREADABLE,
+    PLAUSIBLE,
+    POINTS_INTO_MEMORY,
+    DECLARED
+};
 
 static struct maybe parameter_pair(const struct world *world, uint32_t offset) {
-    const struct value *low = trace_value(&world->trace, world->first_parameter + offset / 4), *high = low + 1;
-    return (struct maybe){value_is_known(low) && value_is_known(high), (uint64_t)high->bits << 32 | low->bits};
+    const struct value *low = trace_value(&world->trace, world->first_parameter + offset / 4),
+                       *high = low + 1;
+    return (struct maybe){value_is_known(low) && value_is_known(high),
+                          (uint64_t)high->bits << 32 | low->bits};
 }
 
-static enum likeness likeness_of(const struct scene *scene, const struct world *world, uint32_t offset) {
-    if (offset % 8 || offset + 8 > scene->kernel.parameter_size) return NO_POINTER;
+static enum likeness likeness_of(const struct scene *scene, const struct world *world,
+                                 uint32_t offset) {
+    if (offset % 8 || offset + 8 > scene->kernel.parameter_size)
+        return NO_POINTER;
     enum dtype dtype = parameter_at(scene, offset).dtype;
     struct maybe value = parameter_pair(world, offset);
-    if (dtype == DTYPE_POINTER) return DECLARED;
-    if (dtype && dtype_size(dtype) < 8) return NO_POINTER;
-    if (!value.known) return dtype ? NO_POINTER : UNREADABLE;
-    if (target_region_at(scene->target, value.value)) return POINTS_INTO_MEMORY;
-    if (dtype) return NO_POINTER;
-    return (int64_t)value.value >= (int64_t)LOWEST_PLAUSIBLE_POINTER ? PLAUSIBLE : value.value ? NO_POINTER : UNREADABLE;
+    if (dtype == DTYPE_POINTER)
+        return DECLARED;
+    if (dtype && dtype_size(dtype) < 8)
+        return NO_POINTER;
+    if (!value.known)
+        return dtype ? NO_POINTER : UNREADABLE;
+    if (target_region_at(scene->target, value.value))
+        return POINTS_INTO_MEMORY;
+    if (dtype)
+        return NO_POINTER;
+    return (int64_t)value.value >= (int64_t)LOWEST_PLAUSIBLE_POINTER ? PLAUSIBLE
+           : value.value                                             ? NO_POINTER
+                                                                     : UNREADABLE;
 }
 
 static unsigned scale_in(const struct trace *trace, const struct value *value) {
     const struct instruction *instruction = value->instruction;
-    if (!instruction || value->kind != KIND_COMPUTED || instruction_has(instruction, MOD_HI)) return 0;
-    if (instruction->operation == OP_LEA) return 1U << (instruction_source(instruction, 3)->value & 31);
-    if (instruction->operation != OP_IMAD || !instruction_has(instruction, MOD_WIDE)) return 0;
-    if (instruction_source(instruction, 1)->kind == OPERAND_IMMEDIATE) return instruction_source(instruction, 1)->value;
+    if (!instruction || value->kind != KIND_COMPUTED || instruction_has(instruction, MOD_HI))
+        return 0;
+    if (instruction->operation == OP_LEA)
+        return 1U << (instruction_source(instruction, 3)->value & 31);
+    if (instruction->operation != OP_IMAD || !instruction_has(instruction, MOD_WIDE))
+        return 0;
+    if (instruction_source(instruction, 1)->kind == OPERAND_IMMEDIATE)
+        return instruction_source(instruction, 1)->value;
     for (unsigned i = 0; i < value->input_count; i++) {
         struct input input = trace_input(trace, value, i);
-        if (input.role == ROLE_DATA && !trace_value(trace, input.value)->origins) return trace_value(trace, input.value)->bits;
+        if (input.role == ROLE_DATA && !trace_value(trace, input.value)->origins)
+            return trace_value(trace, input.value)->bits;
     }
     return 0;
 }
 
 // An unknown pointer counts as 0 in the trace, which leaves the distance as the address's bits.
-static bool only_pointer_is_unknown(const struct world *world, const struct access *access, uint32_t offset) {
+static bool only_pointer_is_unknown(const struct world *world, const struct access *access,
+                                    uint32_t offset) {
     value_list slice = trace_slice(&world->trace, access->address_value, ANY_ROLE);
     bool holds = true;
     ARRAY_FOR_EACH(id, slice) {
         const struct value *value = trace_value(&world->trace, *id);
         bool is_pointer = value->kind == KIND_PARAMETER && value->detail - offset < 8;
-        if (is_pointer) holds &= !value->known;
-        else holds &= value_is_known(value) || (value->input_count && value->kind != KIND_MERGED);
+        if (is_pointer)
+            holds &= !value->known;
+        else
+            holds &= value_is_known(value) || (value->input_count && value->kind != KIND_MERGED);
     }
     free(slice.items);
     return holds;
 }
 
 // A variable's address is two given words.
-static const struct symbol *variable_behind(const struct scene *scene, const struct trace *trace, const value_list *addends, uint64_t address) {
+static const struct symbol *variable_behind(const struct scene *scene, const struct trace *trace,
+                                            const value_list *addends, uint64_t address) {
     ARRAY_FOR_EACH(id, *addends) {
         const struct value *value = trace_value(trace, *id);
-        const struct symbol *variable = value->kind == KIND_GIVEN ? cubin_variable_at(scene->cubin, (address & ~low_bits(32)) | value->bits) : NULL;
-        if (variable) return variable;
+        const struct symbol *variable =
+            value->kind == KIND_GIVEN
+                ? cubin_variable_at(scene->cubin, (address & ~low_bits(32)) | value->bits)
+                : NULL;
+        if (variable)
+            return variable;
     }
     return NULL;
 }
 
-struct pointer pointer_behind(const struct scene *scene, const struct world *world, const struct access *access) {
+struct pointer pointer_behind(const struct scene *scene, const struct world *world,
+                              const struct access *access) {
     struct pointer pointer = {.facts = {.argument = -1}};
-    if (access->space != SPACE_GLOBAL) return pointer;
+    if (access->space != SPACE_GLOBAL)
+        return pointer;
     const struct trace *trace = &world->trace;
     value_list addends = trace_slice(trace, access->address_value, ROLE_BIT(ROLE_ADDEND));
     enum likeness best = NO_POINTER;
@@ -70,26 +102,34 @@ struct pointer pointer_behind(const struct scene *scene, const struct world *wor
     ARRAY_FOR_EACH(id, addends) {
         const struct value *value = trace_value(trace, *id);
         unsigned scale = scale_in(trace, value);
-        if (scale && (!pointer.scale || scale < pointer.scale)) pointer.scale = scale;
+        if (scale && (!pointer.scale || scale < pointer.scale))
+            pointer.scale = scale;
         has_loaded_pointer |= value->kind == KIND_LOADED && value->word % 2;
-        enum likeness likeness = value->kind == KIND_PARAMETER ? likeness_of(scene, world, value->detail) : NO_POINTER;
-        if (!likeness || likeness < best) continue;
+        enum likeness likeness =
+            value->kind == KIND_PARAMETER ? likeness_of(scene, world, value->detail) : NO_POINTER;
+        if (!likeness || likeness < best)
+            continue;
         is_tied = likeness == best;
         best = likeness;
         offset = value->detail;
     }
-    const struct symbol *variable = !best && access->has_address ? variable_behind(scene, trace, &addends, access->address) : NULL;
+    const struct symbol *variable = !best && access->has_address
+                                        ? variable_behind(scene, trace, &addends, access->address)
+                                        : NULL;
     free(addends.items);
     if (variable) {
         pointer.facts.name = function_name_of(scene->arena, variable->name).full;
         pointer.value = (struct maybe){!address_is_stand_in(variable->address), variable->address};
         pointer.distance = just(access->address - variable->address);
     }
-    if (!best || is_tied || (has_loaded_pointer && best < POINTS_INTO_MEMORY)) return pointer;
+    if (!best || is_tied || (has_loaded_pointer && best < POINTS_INTO_MEMORY))
+        return pointer;
     pointer.parameter_offset = just(offset);
     pointer.facts = parameter_at(scene, offset);
     pointer.value = parameter_pair(world, offset);
-    if (access->has_address && pointer.value.known) pointer.distance = just(access->address - pointer.value.value);
-    else if (only_pointer_is_unknown(world, access, offset)) pointer.distance = just(access->address);
+    if (access->has_address && pointer.value.known)
+        pointer.distance = just(access->address - pointer.value.value);
+    else if (only_pointer_is_unknown(world, access, offset))
+        pointer.distance = just(access->address);
     return pointer;
 }

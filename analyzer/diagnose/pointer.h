@@ -13,4 +13,5 @@ struct pointer {
 };
 
 // All unknown if the address comes from no parameter or variable, or could come from several.
-struct pointer pointer_behind(const struct scene *scene, const struct world *world, const struct access *access);
+struct pointer pointer_behind(const struct scene *scene, const struct world *world,
+                              const struct access *access);

@@ -22,12 +22,17 @@ struct prober {
     const struct arrival *arrival;
     struct replay replay;
     struct checkpoint checkpoint;
+    // Normally an assert counts only if the patch has gone into its decision, because a later one
+    // may fail for reasons of its own. With this, it is enough that the patch has steered the
+    // thread.
+    bool follows_control;
     uint32_t step_limit;
     uint64_t steps_left; // over all probes; after that, every verdict is open
 };
 
 // Patches can be for the loads from `first_step` on.
-void prober_init(struct prober *prober, const struct arrivals *arrivals, const struct arrival *arrival, uint32_t first_step);
+void prober_init(struct prober *prober, const struct arrivals *arrivals,
+                 const struct arrival *arrival, uint32_t first_step);
 void prober_deinit(struct prober *prober);
 struct outcome probe(struct prober *prober, const struct patch *patches, size_t count);
 

@@ -5,28 +5,37 @@
 static struct bytes find_image(const struct scene *scene, struct maybe pc) {
     struct target *target = scene->target;
     struct module_image module;
-    for (size_t i = 0; scene->grid && target->operations->module(target, scene->device, i, &module); i++)
-        if (module.id == scene->grid->module && image_has_code_at(module.image, scene->grid->entry)) return module.image;
+    for (size_t i = 0; scene->grid && target->operations->module(target, scene->device, i, &module);
+         i++)
+        if (module.id == scene->grid->module && image_has_code_at(module.image, scene->grid->entry))
+            return module.image;
     struct maybe address = scene->grid ? just(scene->grid->entry) : pc;
-    for (size_t i = 0; address.known && target->operations->module(target, scene->device, i, &module); i++)
-        if (image_has_code_at(module.image, address.value)) return module.image;
+    for (size_t i = 0;
+         address.known && target->operations->module(target, scene->device, i, &module); i++)
+        if (image_has_code_at(module.image, address.value))
+            return module.image;
     return (struct bytes){0};
 }
 
-void scene_init(struct scene *scene, struct target *target, struct arena *arena, const struct incident *incident) {
-    *scene = (struct scene){.target = target, .arena = arena, .device = incident->device, .grid = incident->grid};
+void scene_init(struct scene *scene, struct target *target, struct arena *arena,
+                const struct incident *incident) {
+    *scene = (struct scene){
+        .target = target, .arena = arena, .device = incident->device, .grid = incident->grid};
     struct bytes image = find_image(scene, incident->pc);
-    if (!image.size) return;
+    if (!image.size)
+        return;
     struct error *error = cubin_open(image, &scene->cubin);
     if (error) { // reported as lost code
         error_destroy(error);
         scene->cubin = NULL;
         return;
     }
-    const struct cubin_section *entry = cubin_code_at(scene->cubin, scene->grid ? scene->grid->entry : incident->pc.value);
+    const struct cubin_section *entry =
+        cubin_code_at(scene->cubin, scene->grid ? scene->grid->entry : incident->pc.value);
     const struct symbol *symbol = entry ? cubin_kernel_in(scene->cubin, entry) : NULL;
     program_init(&scene->program, scene->cubin, symbol ? symbol->name : "");
-    if (!symbol) return;
+    if (!symbol)
+        return;
     kernel_init(&scene->kernel, scene->cubin, symbol);
     scene->name = function_name_of(arena, symbol->name);
     scene->variables = cubin_debug_parameters(arena, scene->cubin, symbol->name);
@@ -34,7 +43,8 @@ void scene_init(struct scene *scene, struct target *target, struct arena *arena,
 }
 
 void scene_deinit(struct scene *scene) {
-    if (!scene->cubin) return;
+    if (!scene->cubin)
+        return;
     kernel_deinit(&scene->kernel);
     program_deinit(&scene->program);
     cubin_close(scene->cubin);
@@ -53,11 +63,13 @@ void scene_describe(const struct scene *scene, struct finding *finding) {
         finding->kernel.grid = scene->grid->blocks;
         finding->kernel.block = scene->grid->threads;
     }
-    if (!scene->kernel.symbol) return;
+    if (!scene->kernel.symbol)
+        return;
     finding->kernel.mangled = arena_printable(scene->arena, scene->kernel.symbol->name);
     finding->kernel.name = scene->name.full;
     finding->kernel.brief = scene->name.brief;
     finding->kernel.stem = scene->name.stem;
     finding->kernel.python = scene->known ? scene->known->python : NULL;
-    for (size_t i = 0; i < scene->kernel.parameters.count; i++) ARRAY_PUSH(finding->kernel.arguments, scene->arguments[i]);
+    for (size_t i = 0; i < scene->kernel.parameters.count; i++)
+        ARRAY_PUSH(finding->kernel.arguments, scene->arguments[i]);
 }

@@ -21,7 +21,8 @@ struct scene {
     struct argument *arguments;       // one for each of kernel.parameters
 };
 
-void scene_init(struct scene *scene, struct target *target, struct arena *arena, const struct incident *incident);
+void scene_init(struct scene *scene, struct target *target, struct arena *arena,
+                const struct incident *incident);
 void scene_deinit(struct scene *scene);
 // Whether another incident can use the same scene.
 bool scene_fits(const struct scene *scene, const struct incident *incident);

@@ -3,47 +3,64 @@
 #include "cubin/lines.h"
 
 struct position call_before(struct position position) {
-    if (!position.code) return position;
+    if (!position.code)
+        return position;
     struct position before = {position.code, position.index - 1};
-    if (position.index && instruction_at(before)->operation == OP_CALL) return before;
+    if (position.index && instruction_at(before)->operation == OP_CALL)
+        return before;
     return instruction_at(position)->operation == OP_CALL ? position : (struct position){0};
 }
 
 struct stack read_stack(struct scene *scene, const struct lane *lane, uint64_t pc) {
     struct stack stack = {0};
-    if (!scene->cubin) return stack;
+    if (!scene->cubin)
+        return stack;
     struct position own = program_position(&scene->program, pc);
-    if (own.code) stack.positions[stack.count++] = own;
+    if (own.code)
+        stack.positions[stack.count++] = own;
     stack.is_in_driver = !own.code;
     uint64_t returns[2 * DEEPEST_CALL];
-    size_t count = lane ? scene->target->operations->backtrace(scene->target, lane, returns, COUNT_OF(returns)) : 0;
+    size_t count =
+        lane ? scene->target->operations->backtrace(scene->target, lane, returns, COUNT_OF(returns))
+             : 0;
     for (size_t i = 0; i < count && stack.count < DEEPEST_CALL; i++) {
         struct position call = call_before(program_position(&scene->program, returns[i]));
-        if (call.code) stack.positions[stack.count++] = call;
-        else if (stack.count) break;
+        if (call.code)
+            stack.positions[stack.count++] = call;
+        else if (stack.count)
+            break;
     }
     return stack;
 }
 
-static void add_frame(struct scene *scene, const char *symbol, const struct source_line *line, struct finding *finding) {
+static void add_frame(struct scene *scene, const char *symbol, const struct source_line *line,
+                      struct finding *finding) {
     // In a -G build, this is CUDA's wrapper around the driver's routine.
-    if (symbol && strcmp(function_name_of(scene->arena, symbol).stem, "__assert_fail") == 0) return;
+    if (symbol && strcmp(function_name_of(scene->arena, symbol).stem, "__assert_fail") == 0)
+        return;
     struct frame frame = {.function = symbol ? function_name_of(scene->arena, symbol).brief : NULL};
     if (line && line->file) {
         bool needs_folder = line->directory && *line->directory && *line->file != '/';
-        frame.file = arena_printable(scene->arena, needs_folder ? arena_format(scene->arena, "%s/%s", line->directory, line->file) : line->file);
+        frame.file =
+            arena_printable(scene->arena, needs_folder ? arena_format(scene->arena, "%s/%s",
+                                                                      line->directory, line->file)
+                                                       : line->file);
         frame.line = (struct maybe){line->line > 0, line->line};
     }
     ARRAY_PUSH(finding->frames, frame);
 }
 
 void describe_stack(struct scene *scene, const struct stack *stack, struct finding *finding) {
-    for (const struct position *position = stack->positions; position < stack->positions + stack->count; position++) {
+    for (const struct position *position = stack->positions;
+         position < stack->positions + stack->count; position++) {
         struct source_line lines[MOST_INLINED_CALLS];
         const struct symbol *function = position_function(*position);
         const char *outermost = function ? function->name : NULL;
-        size_t count = cubin_source_lines(scene->cubin, position->code->section, (uint64_t)position->index * INSTRUCTION_SIZE, lines);
-        if (!count) add_frame(scene, outermost, NULL, finding);
-        for (size_t i = 0; i < count; i++) add_frame(scene, lines[i].function ? lines[i].function : outermost, &lines[i], finding);
+        size_t count = cubin_source_lines(scene->cubin, position->code->section,
+                                          (uint64_t)position->index * INSTRUCTION_SIZE, lines);
+        if (!count)
+            add_frame(scene, outermost, NULL, finding);
+        for (size_t i = 0; i < count; i++)
+            add_frame(scene, lines[i].function ? lines[i].function : outermost, &lines[i], finding);
     }
 }

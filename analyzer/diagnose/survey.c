@@ -2,24 +2,28 @@
 
 #include "knowledge/exceptions.h"
 
-enum { MOST_INCIDENTS = 256 };
+enum {
+    MOST_INCIDENTS = 256
+};
 
 static bool is_same(const struct incident *a, const struct incident *b) {
-    return a->kind == b->kind && a->device == b->device && a->grid == b->grid && a->exception == b->exception &&
-           maybe_equal(a->pc, b->pc) && a->caller == b->caller;
+    return a->kind == b->kind && a->device == b->device && a->grid == b->grid &&
+           a->exception == b->exception && maybe_equal(a->pc, b->pc) && a->caller == b->caller;
 }
 
 static void record(struct survey *survey, struct incident incident, const struct thread *witness) {
     struct incident *found = NULL;
     ARRAY_FOR_EACH(earlier, survey->incidents)
-        if (is_same(earlier, &incident)) found = earlier;
+        if (is_same(earlier, &incident))
+            found = earlier;
     if (found) {
         found->thread_count += incident.thread_count;
     } else if (survey->incidents.count < MOST_INCIDENTS) {
         ARRAY_PUSH(survey->incidents, incident);
         found = &survey->incidents.items[survey->incidents.count - 1];
     }
-    if (found && witness && found->witness_count < MOST_WITNESSES) found->witnesses[found->witness_count++] = *witness;
+    if (found && witness && found->witness_count < MOST_WITNESSES)
+        found->witnesses[found->witness_count++] = *witness;
 }
 
 static bool is_active(const struct warp *warp, const struct lane *lane) {
@@ -27,17 +31,21 @@ static bool is_active(const struct warp *warp, const struct lane *lane) {
 }
 
 // Records the chosen lanes, those with the same PC and exception together.
-static void record_lanes(struct survey *survey, struct incident incident, const struct warp *warp, const struct lane *lanes, uint32_t chosen) {
+static void record_lanes(struct survey *survey, struct incident incident, const struct warp *warp,
+                         const struct lane *lanes, uint32_t chosen) {
     while (chosen) {
         struct thread first = {*warp, lanes[__builtin_ctz(chosen)]};
         struct incident group = incident;
         for (uint32_t rest = chosen; rest; rest &= rest - 1) {
             const struct lane *lane = &lanes[__builtin_ctz(rest)];
-            if (lane->exception != first.lane.exception || (!incident.is_error_pc && lane->pc != first.lane.pc)) continue;
+            if (lane->exception != first.lane.exception ||
+                (!incident.is_error_pc && lane->pc != first.lane.pc))
+                continue;
             chosen &= ~(rest & -rest);
             group.thread_count++;
         }
-        if (first.lane.exception) group.exception = first.lane.exception;
+        if (first.lane.exception)
+            group.exception = first.lane.exception;
         if (!incident.is_error_pc) {
             group.pc = just(first.lane.pc);
             survey->target->operations->backtrace(survey->target, &first.lane, &group.caller, 1);
@@ -73,14 +81,23 @@ static void find_standing(void *context, const struct warp *warp) {
     struct survey *survey = context;
     struct lane lanes[WARP_SIZE];
     size_t count = survey->target->operations->lanes(survey->target, warp, lanes);
-    record_lanes(survey, (struct incident){.kind = INCIDENT_STANDING, .device = warp->sm.device, .grid = warp->grid}, warp, lanes, low_bits(count));
+    record_lanes(
+        survey,
+        (struct incident){.kind = INCIDENT_STANDING, .device = warp->sm.device, .grid = warp->grid},
+        warp, lanes, low_bits(count));
 }
 
 static void note_sm(void *context, const struct sm *sm) {
     struct survey *survey = context;
-    if (!survey->first_device) survey->first_device = sm->device;
+    if (!survey->first_device)
+        survey->first_device = sm->device;
     if (sm->exception)
-        record(survey, (struct incident){.device = sm->device, .exception = sm->exception, .pc = {sm->has_error_pc, sm->error_pc}, .is_error_pc = sm->has_error_pc}, NULL);
+        record(survey,
+               (struct incident){.device = sm->device,
+                                 .exception = sm->exception,
+                                 .pc = {sm->has_error_pc, sm->error_pc},
+                                 .is_error_pc = sm->has_error_pc},
+               NULL);
 }
 
 static void ignore_sm(void *context, const struct sm *sm) {
@@ -91,9 +108,14 @@ static void ignore_sm(void *context, const struct sm *sm) {
 // An SM's record repeats what its warps say, and other warps are halted when one fails.
 static bool is_echo(const struct survey *survey, const struct incident *incident) {
     ARRAY_FOR_EACH(other, survey->incidents) {
-        if (other->kind != INCIDENT_EXCEPTION || other->device != incident->device) continue;
-        bool is_same_failure = other->exception == incident->exception && (!incident->is_error_pc || !other->is_error_pc || other->pc.value == incident->pc.value);
-        if (incident->kind == INCIDENT_TRAP || (!incident->witness_count && other->witness_count && is_same_failure)) return true;
+        if (other->kind != INCIDENT_EXCEPTION || other->device != incident->device)
+            continue;
+        bool is_same_failure = other->exception == incident->exception &&
+                               (!incident->is_error_pc || !other->is_error_pc ||
+                                other->pc.value == incident->pc.value);
+        if (incident->kind == INCIDENT_TRAP ||
+            (!incident->witness_count && other->witness_count && is_same_failure))
+            return true;
     }
     return false;
 }
@@ -103,9 +125,11 @@ void survey_init(struct survey *survey, struct target *target) {
     target->operations->visit(target, note_sm, find_failures, &all);
     *survey = (struct survey){.target = target, .first_device = all.first_device};
     ARRAY_FOR_EACH(incident, all.incidents)
-        if (!is_echo(&all, incident)) ARRAY_PUSH(survey->incidents, *incident);
+        if (!is_echo(&all, incident))
+            ARRAY_PUSH(survey->incidents, *incident);
     survey_deinit(&all);
-    if (!survey->incidents.count) target->operations->visit(target, ignore_sm, find_standing, survey);
+    if (!survey->incidents.count)
+        target->operations->visit(target, ignore_sm, find_standing, survey);
 }
 
 void survey_deinit(struct survey *survey) {

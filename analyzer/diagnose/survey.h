@@ -3,7 +3,9 @@
 
 #include "target/target.h"
 
-enum { MOST_WITNESSES = 4 };
+enum {
+    MOST_WITNESSES = 4
+};
 
 enum incident_kind {
     INCIDENT_EXCEPTION,
@@ -20,7 +22,7 @@ struct incident {
     bool is_error_pc;
     uint64_t caller; // tells apart those who stand in the same function
     uint64_t thread_count;
-    size_t witness_count; // 0 if only the SM remembers
+    size_t witness_count;                    // 0 if only the SM remembers
     struct thread witnesses[MOST_WITNESSES]; // from different warps
 };
 

@@ -1,6 +1,9 @@
 #include "diagnose/survivors.h"
 
-enum { MOST_HOLDERS = 8, MOST_RECOVERED_ELEMENTS = 16 };
+enum {
+    MOST_HOLDERS = 8,
+    MOST_RECOVERED_ELEMENTS = 16
+};
 
 // A saved register that loads have gone into.
 struct holder {
@@ -25,25 +28,34 @@ static holder_list find_holders(const struct prober *prober) {
     holder_list holders = {0};
     for (unsigned number = 0; number < SLOT_RZ; number++) {
         value_id id = machine->slots[number];
-        if (!register_is_saved(prober->arrivals, number) || !(trace_value(&world->trace, id)->origins & FROM_LOAD)) continue;
-        struct holder holder = {number, trace_source(&world->trace, id), trace_slice(&world->trace, id, ROLE_BIT(ROLE_DATA) | ROLE_BIT(ROLE_ADDEND)),
-                                register_agreement(prober->arrivals, world, machine, number)};
-        ARRAY_FOR_EACH(part, holder.slice) holder.load_count += trace_value(&world->trace, *part)->kind == KIND_LOADED;
+        if (!register_is_saved(prober->arrivals, number) ||
+            !(trace_value(&world->trace, id)->origins & FROM_LOAD))
+            continue;
+        struct holder holder = {
+            number, trace_source(&world->trace, id),
+            trace_slice(&world->trace, id, ROLE_BIT(ROLE_DATA) | ROLE_BIT(ROLE_ADDEND)),
+            register_agreement(prober->arrivals, world, machine, number)};
+        ARRAY_FOR_EACH(part, holder.slice)
+            holder.load_count += trace_value(&world->trace, *part)->kind == KIND_LOADED;
         ARRAY_PUSH(holders, holder);
     }
     return holders;
 }
 
 static size_t words_held(const struct holder *holder, const struct element *element) {
-    return (element->words[0] && slice_holds(&holder->slice, element->words[0])) + (element->words[1] && slice_holds(&holder->slice, element->words[1]));
+    return (element->words[0] && slice_holds(&holder->slice, element->words[0])) +
+           (element->words[1] && slice_holds(&holder->slice, element->words[1]));
 }
 
 // A register that other loads have gone into can disagree because of those.
 static bool check_value(const holder_list *all, struct element *element) {
     ARRAY_FOR_EACH(holder, *all) {
         size_t held = words_held(holder, element);
-        if (held && holder->agreement == DISAGREES && holder->load_count == held) return false;
-        if (holder->agreement == AGREES && element->words[0] && slice_holds(&holder->slice, element->words[0])) element->basis = BASIS_REPLAYED;
+        if (held && holder->agreement == DISAGREES && holder->load_count == held)
+            return false;
+        if (holder->agreement == AGREES && element->words[0] &&
+            slice_holds(&holder->slice, element->words[0]))
+            element->basis = BASIS_REPLAYED;
     }
     return true;
 }
@@ -58,15 +70,20 @@ static bool explains(struct prober *prober, const struct element *element, uint6
 static bool try_value(struct prober *prober, struct element *element, uint64_t value) {
     unsigned width = 8 * element->patch.size;
     value &= low_bits(width);
-    if (!explains(prober, element, value)) return false;
+    if (!explains(prober, element, value))
+        return false;
     bool is_half_known = false;
     for (unsigned bit = 0; bit < width && !is_half_known; bit++) {
-        if (!explains(prober, element, value ^ UINT64_C(1) << bit)) continue;
-        if (bit < 32 || dtype_is_float(element->dtype) || (int64_t)value != sign_extended(value, 32)) return false;
+        if (!explains(prober, element, value ^ UINT64_C(1) << bit))
+            continue;
+        if (bit < 32 || dtype_is_float(element->dtype) ||
+            (int64_t)value != sign_extended(value, 32))
+            return false;
         is_half_known = true;
     }
     uint64_t opposite = -value & low_bits(width);
-    if (opposite != value && !is_half_known && explains(prober, element, opposite)) return false;
+    if (opposite != value && !is_half_known && explains(prober, element, opposite))
+        return false;
     element->patch.value = value;
     element->has_value = true;
     element->is_half_known = is_half_known;
@@ -74,35 +91,50 @@ static bool try_value(struct prober *prober, struct element *element, uint64_t v
 }
 
 // A register can hold the element as it is, inside a word, as one half, or converted to float32.
-static bool recover_value(struct prober *prober, const struct holders *holders, struct element *element) {
+static bool recover_value(struct prober *prober, const struct holders *holders,
+                          struct element *element) {
     const uint32_t *saved = prober->arrivals->saved->words;
     for (size_t i = 0; i < holders->count; i++) {
         uint32_t word = saved[holders->items[i]->number];
         unsigned shift = 8 * (element->patch.offset % 4);
-        if (try_value(prober, element, sign_extended(word, 32)) || (shift && try_value(prober, element, word >> shift))) return true;
-        if (dtype_is_float(element->dtype) && try_value(prober, element, dtype_from_double(element->dtype, dtype_to_double(DTYPE_FLOAT32, word)))) return true;
+        if (try_value(prober, element, sign_extended(word, 32)) ||
+            (shift && try_value(prober, element, word >> shift)))
+            return true;
+        if (dtype_is_float(element->dtype) &&
+            try_value(prober, element,
+                      dtype_from_double(element->dtype, dtype_to_double(DTYPE_FLOAT32, word))))
+            return true;
         for (size_t j = 0; j < holders->count && element->patch.size == 8; j++)
-            if (j != i && try_value(prober, element, (uint64_t)saved[holders->items[j]->number] << 32 | word)) return true;
+            if (j != i &&
+                try_value(prober, element, (uint64_t)saved[holders->items[j]->number] << 32 | word))
+                return true;
     }
     return false;
 }
 
 static bool is_copied(const struct holders *holders, value_id word) {
     for (size_t i = 0; i < holders->count; i++)
-        if (holders->items[i]->source == word) return true;
+        if (holders->items[i]->source == word)
+            return true;
     return false;
 }
 
-static bool find_value(struct prober *prober, const holder_list *all, struct element *element, size_t *attempts) {
+static bool find_value(struct prober *prober, const holder_list *all, struct element *element,
+                       size_t *attempts) {
     struct holders holders = {0};
     ARRAY_FOR_EACH(holder, *all) {
         size_t held = words_held(holder, element);
-        if (held && holder->load_count == held && holders.count < MOST_HOLDERS) holders.items[holders.count++] = holder;
+        if (held && holder->load_count == held && holders.count < MOST_HOLDERS)
+            holders.items[holders.count++] = holder;
     }
-    if (!holders.count || ++*attempts > MOST_RECOVERED_ELEMENTS) return true;
-    bool is_whole = is_copied(&holders, element->words[0]) && (element->patch.size < 8 || is_copied(&holders, element->words[1]));
-    if (!recover_value(prober, &holders, element)) return !is_whole || element->patch.size < 4;
-    if (is_whole) element->basis = BASIS_READ;
+    if (!holders.count || ++*attempts > MOST_RECOVERED_ELEMENTS)
+        return true;
+    bool is_whole = is_copied(&holders, element->words[0]) &&
+                    (element->patch.size < 8 || is_copied(&holders, element->words[1]));
+    if (!recover_value(prober, &holders, element))
+        return !is_whole || element->patch.size < 4;
+    if (is_whole)
+        element->basis = BASIS_READ;
     return true;
 }
 
@@ -113,9 +145,12 @@ bool consult_registers(struct prober *prober, element_list *elements) {
     ARRAY_FOR_EACH(element, *elements) {
         element->basis = BASIS_INFERRED;
         element->is_from_registers = !element->has_value;
-        is_possible = is_possible && (element->has_value ? check_value(&holders, element) : find_value(prober, &holders, element, &attempts));
+        is_possible =
+            is_possible && (element->has_value ? check_value(&holders, element)
+                                               : find_value(prober, &holders, element, &attempts));
     }
-    ARRAY_FOR_EACH(holder, holders) free(holder->slice.items);
+    ARRAY_FOR_EACH(holder, holders)
+        free(holder->slice.items);
     free(holders.items);
     return is_possible;
 }

@@ -2,9 +2,15 @@
 
 #include "diagnose/survivors.h"
 
-enum { MOST_TRIALS = 32, MOST_TENSORS = 16 };
+enum {
+    MOST_TRIALS = 32,
+    MOST_TENSORS = 16,
+    MOST_BRANCHES = 32,
+    MOST_FILLED = 4096
+};
 
 struct experiment {
+    const struct scene *scene;
     struct prober prober;
     element_list elements;
     size_t trial_count;
@@ -17,42 +23,71 @@ struct experiment {
 
 static void add_trial(struct experiment *experiment, long double number) {
     for (size_t i = 0; i < experiment->trial_count; i++)
-        if (experiment->trials[i] == number) return;
-    if (experiment->trial_count < MOST_TRIALS && number == number) experiment->trials[experiment->trial_count++] = number;
+        if (experiment->trials[i] == number)
+            return;
+    if (experiment->trial_count < MOST_TRIALS && number == number)
+        experiment->trials[experiment->trial_count++] = number;
 }
 
 // Also tells what the decision is about.
-static enum subject find_trials(struct experiment *experiment, const struct trace *trace, value_id decision) {
+static enum subject find_trials(struct experiment *experiment, const struct trace *trace,
+                                value_id decision) {
     bool has_floats = false;
     add_trial(experiment, 0);
     add_trial(experiment, 1);
     value_list slice = trace_slice(trace, decision, ~ROLE_BIT(ROLE_CONDITION));
     ARRAY_FOR_EACH(id, slice) {
         struct comparison comparison;
-        if (!comparison_at(trace, *id, 0, &comparison)) continue;
+        if (!comparison_at(trace, *id, 0, &comparison))
+            continue;
         has_floats |= comparison.is_float;
-        for (int i = 0; i < 6; i++) add_trial(experiment, (i < 3 ? comparison.right.number : comparison.left.number) + (i + 1) % 3 - 1);
+        for (int i = 0; i < 6; i++)
+            add_trial(experiment,
+                      (i < 3 ? comparison.right.number : comparison.left.number) + (i + 1) % 3 - 1);
     }
     free(slice.items);
     experiment->trial_count = MIN(experiment->trial_count, MOST_TRIALS - 1);
     add_trial(experiment, 0.5);
     unsigned origins = trace_value(trace, decision)->origins;
-    if (!decision) return SUBJECT_UNKNOWN;
-    if (!(origins & (FROM_LOAD | FROM_ELSEWHERE))) return origins & FROM_THREAD && !has_floats ? SUBJECT_THREAD : SUBJECT_PARAMETERS;
+    if (!decision)
+        return SUBJECT_UNKNOWN;
+    if (!(origins & (FROM_LOAD | FROM_ELSEWHERE)))
+        return origins & FROM_THREAD && !has_floats ? SUBJECT_THREAD : SUBJECT_PARAMETERS;
     return has_floats ? SUBJECT_FLOAT : SUBJECT_INTEGER;
+}
+
+// The elements after the last one that was read, up to the next tensor. A thread that is no longer
+// stopped reads on, and must not fail there.
+static struct patch filling_after(const struct scene *scene, const struct element *last) {
+    struct patch filling = last->patch;
+    filling.address += filling.size;
+    uint64_t room = (uint64_t)MOST_FILLED * filling.size;
+    for (uint32_t offset = 0; offset < scene->kernel.parameter_size; offset += 8)
+        room = MIN(room, parameter_bits(scene, offset, 8).value - filling.address);
+    filling.repeats = MAX(room / filling.size, 1) - 1;
+    filling.size = room < filling.size || !filling.has_address ? 0 : filling.size;
+    return filling;
 }
 
 static void choose_tensor(struct experiment *experiment, const struct element *first) {
     experiment->members.count = experiment->patches.count = 0;
     ARRAY_FOR_EACH(element, experiment->elements) {
-        if (!elements_share_tensor(element, first)) continue;
+        if (!elements_share_tensor(element, first))
+            continue;
         ARRAY_PUSH(experiment->members, element);
         ARRAY_PUSH(experiment->patches, element->patch);
     }
+    if (experiment->prober.follows_control)
+        ARRAY_PUSH(experiment->patches,
+                   filling_after(experiment->scene,
+                                 experiment->members.items[experiment->members.count - 1]));
     ARRAY_FOR_EACH(element, experiment->elements) {
         struct patch patch = element->patch;
-        if (experiment->background) patch.value = dtype_from_number(element->dtype, *experiment->background);
-        if (!elements_share_tensor(element, first) && (experiment->background || (element->has_value && element->is_from_registers))) ARRAY_PUSH(experiment->patches, patch);
+        if (experiment->background)
+            patch.value = dtype_from_number(element->dtype, *experiment->background);
+        if (!elements_share_tensor(element, first) &&
+            (experiment->background || (element->has_value && element->is_from_registers)))
+            ARRAY_PUSH(experiment->patches, patch);
     }
 }
 
@@ -60,8 +95,11 @@ static void choose_tensor(struct experiment *experiment, const struct element *f
 static enum verdict try_members(struct experiment *experiment, size_t kept, uint64_t value) {
     for (size_t i = 0; i < experiment->members.count; i++) {
         const struct element *member = experiment->members.items[i];
-        experiment->patches.items[i].value = i < kept && member->has_value ? member->patch.value : value;
+        experiment->patches.items[i].value =
+            i < kept && member->has_value ? member->patch.value : value;
     }
+    if (experiment->prober.follows_control)
+        experiment->patches.items[experiment->members.count].value = value;
     return probe(&experiment->prober, experiment->patches.items, experiment->patches.count).verdict;
 }
 
@@ -70,18 +108,22 @@ static enum verdict find_passing_value(struct experiment *experiment, uint64_t *
     for (size_t i = 0; i < experiment->trial_count && best != VERDICT_PASSES; i++) {
         *value = dtype_from_number(experiment->members.items[0]->dtype, experiment->trials[i]);
         enum verdict verdict = try_members(experiment, 0, *value);
-        if (verdict != VERDICT_FAILS) best = verdict;
+        if (verdict != VERDICT_FAILS)
+            best = verdict;
     }
     return best;
 }
 
-// The member that first makes it fail. If none with a known value does, one without; -1 if there is none.
-static ptrdiff_t find_culprit(struct experiment *experiment, uint64_t passing, bool *is_one_of_several) {
+// The member that first makes it fail. If none with a known value does, one without; -1 if there is
+// none.
+static ptrdiff_t find_culprit(struct experiment *experiment, uint64_t passing,
+                              bool *is_one_of_several) {
     size_t good = 0, bad = experiment->members.count;
     if (try_members(experiment, bad, passing) == VERDICT_PASSES) {
         ptrdiff_t culprit = -1;
         for (size_t i = 0; i < experiment->members.count && !experiment->background; i++) {
-            if (experiment->members.items[i]->has_value) continue;
+            if (experiment->members.items[i]->has_value)
+                continue;
             *is_one_of_several = culprit >= 0;
             culprit = (ptrdiff_t)i;
         }
@@ -102,25 +144,41 @@ static enum verdict try_tensor(struct experiment *experiment, struct suspects *s
     uint64_t passing = 0;
     enum verdict verdict = find_passing_value(experiment, &passing);
     bool is_one_of_several = false;
-    ptrdiff_t culprit = verdict == VERDICT_PASSES ? find_culprit(experiment, passing, &is_one_of_several) : -1;
-    if (culprit < 0 || suspects->count == MOST_SUSPECTS) return verdict;
+    ptrdiff_t culprit =
+        verdict == VERDICT_PASSES ? find_culprit(experiment, passing, &is_one_of_several) : -1;
+    if (culprit < 0 || suspects->count == MOST_SUSPECTS)
+        return verdict;
     struct suspect suspect = {*experiment->members.items[culprit], .harmless = passing};
-    // Members that are compared with each other must keep their values, unless those fail by themselves.
+    // Members that are compared with each other must keep their values, unless those fail by
+    // themselves.
     for (size_t i = 0; i < experiment->members.count; i++) {
         const struct element *member = experiment->members.items[i];
-        experiment->patches.items[i].value = member->has_value && (ptrdiff_t)i != culprit ? member->patch.value : passing;
+        experiment->patches.items[i].value =
+            member->has_value && (ptrdiff_t)i != culprit ? member->patch.value : passing;
     }
-    if (probe(&experiment->prober, experiment->patches.items, experiment->patches.count).verdict != VERDICT_PASSES) try_members(experiment, culprit, passing);
-    suspect.limits = find_limits(&experiment->prober, experiment->patches.items, experiment->patches.count, &experiment->patches.items[culprit], suspect.element.dtype);
-    if (suspect.element.has_value && rule_allows(&suspect.limits.rule, dtype_rank(suspect.element.dtype, suspect.element.patch.value))) suspect.limits = (struct limits){0};
-    if (is_one_of_several) suspect_forget_place(&suspect);
+    if (probe(&experiment->prober, experiment->patches.items, experiment->patches.count).verdict !=
+        VERDICT_PASSES)
+        try_members(experiment, culprit, passing);
+    suspect.limits =
+        find_limits(&experiment->prober, experiment->patches.items, experiment->patches.count,
+                    &experiment->patches.items[culprit], suspect.element.dtype);
+    if (suspect.element.has_value &&
+        rule_allows(&suspect.limits.rule,
+                    dtype_rank(suspect.element.dtype, suspect.element.patch.value)))
+        suspect.limits = (struct limits){0};
+    if (!suspect.element.has_value && !suspect.limits.is_exact && !suspect.limits.has_bound)
+        return verdict;
+    if (is_one_of_several)
+        suspect_forget_place(&suspect);
     suspects->items[suspects->count++] = suspect;
     return verdict;
 }
 
-static bool starts_tensor(const element_list *elements, const struct element *element, bool is_data) {
+static bool starts_tensor(const element_list *elements, const struct element *element,
+                          bool is_data) {
     for (const struct element *earlier = elements->items; earlier < element; earlier++)
-        if (earlier->is_data == is_data && elements_share_tensor(earlier, element)) return false;
+        if (earlier->is_data == is_data && elements_share_tensor(earlier, element))
+            return false;
     return element->is_data == is_data;
 }
 
@@ -128,47 +186,60 @@ static void try_tensors(struct experiment *experiment, bool is_data, struct susp
     size_t tensors = 0;
     enum verdict verdict = VERDICT_FAILS;
     ARRAY_FOR_EACH(element, experiment->elements) {
-        if (!starts_tensor(&experiment->elements, element, is_data) || ++tensors > MOST_TENSORS) continue;
+        if (!starts_tensor(&experiment->elements, element, is_data) || ++tensors > MOST_TENSORS)
+            continue;
         choose_tensor(experiment, element);
         verdict = try_tensor(experiment, suspects);
     }
-    if (tensors != 1 || verdict != VERDICT_OPEN || !is_data || experiment->background) return;
-    suspects->items[suspects->count++] = (struct suspect){*experiment->members.items[0], .is_unproven = true};
-    if (experiment->members.count == 1) return;
-    suspect_forget_place(&suspects->items[0]);
-    suspects->items[0].element.has_value = false;
-    suspects->items[0].element.basis = BASIS_INFERRED;
+    if (tensors != 1 || verdict != VERDICT_OPEN || !is_data || experiment->background)
+        return;
+    const struct element *only = experiment->members.items[0];
+    if (experiment->members.count == 1 && only->has_value)
+        suspects->items[suspects->count++] = (struct suspect){*only, .is_unproven = true};
 }
 
 // In index < size either could be changed, but the one with an index's range is the one to blame.
 static int index_likeness(const struct suspect *suspect) {
     enum dtype dtype = suspect->element.dtype;
     const struct rule *rule = &suspect->limits.rule;
-    if (!suspect->limits.has_range || rule->highest == dtype_highest_rank(dtype)) return 0;
+    if (!suspect->limits.has_range || rule->highest == dtype_highest_rank(dtype))
+        return 0;
     long double lowest = dtype_to_number(dtype, dtype_at_rank(dtype, rule->lowest));
-    return lowest == 0 || lowest == -1 - dtype_to_number(dtype, dtype_at_rank(dtype, rule->highest)) ? 2 : 1;
+    return lowest == 0 || lowest == -1 - dtype_to_number(dtype, dtype_at_rank(dtype, rule->highest))
+               ? 2
+               : 1;
 }
 
 static void rank_suspects(struct suspects *suspects) {
     struct suspects ranked = *suspects;
     ranked.count = 0;
-    for (int likeness = 2; likeness >= 0 && !(ranked.count && index_likeness(&ranked.items[0]) == 2); likeness--)
+    for (int likeness = 2;
+         likeness >= 0 && !(ranked.count && index_likeness(&ranked.items[0]) == 2); likeness--)
         for (size_t i = 0; i < suspects->count; i++)
-            if (index_likeness(&suspects->items[i]) == likeness) ranked.items[ranked.count++] = suspects->items[i];
+            if (index_likeness(&suspects->items[i]) == likeness)
+                ranked.items[ranked.count++] = suspects->items[i];
     *suspects = ranked;
 }
 
-struct suspects find_suspects(const struct scene *scene, const struct arrivals *arrivals, const struct arrival *arrival) {
+// With more than one root, the thread's earlier branches are looked at as well.
+static struct suspects run_experiment(const struct scene *scene, const struct arrivals *arrivals,
+                                      const struct arrival *arrival, const value_id *roots,
+                                      size_t count) {
     const struct world *world = &arrivals->replay.world;
-    struct experiment experiment = {.elements = elements_behind(scene, world, arrival->machine.decision)};
-    struct suspects suspects = {.subject = find_trials(&experiment, &world->trace, arrival->machine.decision)};
-    if (!experiment.elements.count) return suspects;
+    struct experiment experiment = {scene, .elements = elements_behind(scene, world, roots, count)};
+    struct suspects suspects = {.subject = find_trials(&experiment, &world->trace, roots[0])};
+    if (!experiment.elements.count)
+        return suspects;
     prober_init(&experiment.prober, arrivals, arrival, experiment.elements.items[0].patch.step);
     suspects.is_refuted = !consult_registers(&experiment.prober, &experiment.elements);
+    experiment.prober.follows_control = count > 1;
+    ARRAY_FOR_EACH(element, experiment.elements)
+        element->is_data |= count > 1;
     // Where several tensors are wrong at once, mending one is not enough.
-    for (int round = 0; round < 4 && !suspects.count && !suspects.is_refuted; round++) {
-        experiment.background = round < 2 ? NULL : &experiment.trials[round - 2];
-        try_tensors(&experiment, round != 1, &suspects);
+    for (int round = 0; round < (count > 1 ? 1 : 6) && !suspects.count && !suspects.is_refuted;
+         round++) {
+        experiment.background = round < 2 ? NULL : &experiment.trials[round / 2 - 1];
+        try_tensors(&experiment, round % 2 == 0, &suspects);
     }
     rank_suspects(&suspects);
     prober_deinit(&experiment.prober);
@@ -176,4 +247,31 @@ struct suspects find_suspects(const struct scene *scene, const struct arrivals *
     free((void *)experiment.members.items);
     free(experiment.patches.items);
     return suspects;
+}
+
+// A flag that is set in one branch and asserted later depends on no data. So if the last branch
+// shows no clear culprit, an earlier one may: an element that has to lie in 0..n-1, and does not.
+struct suspects find_suspects(const struct scene *scene, const struct arrivals *arrivals,
+                              const struct arrival *arrival) {
+    const struct trace *trace = &arrivals->replay.world.trace;
+    value_id roots[MOST_BRANCHES] = {arrival->machine.decision};
+    struct suspects suspects = run_experiment(scene, arrivals, arrival, roots, 1);
+    if (suspects.is_refuted || (suspects.count && suspects.items[0].limits.is_exact))
+        return suspects;
+    size_t count = 1;
+    for (value_id id = roots[0]; id-- > 0 && count < MOST_BRANCHES;) {
+        const struct value *value = trace_value(trace, id);
+        if (value->instruction && instruction_is_control(value->instruction) &&
+            value->origins & FROM_LOAD)
+            roots[count++] = id;
+    }
+    if (count == 1)
+        return suspects;
+    struct suspects earlier = run_experiment(scene, arrivals, arrival, roots, count);
+    const struct suspect *first = &earlier.items[0];
+    bool is_clear = earlier.count && first->element.has_value && first->limits.is_exact &&
+                    first->limits.bound_parameter.known && dtype_is_signed(first->element.dtype) &&
+                    index_likeness(first) == 2;
+    earlier.subject = SUBJECT_INTEGER;
+    return is_clear ? earlier : suspects;
 }

@@ -9,11 +9,17 @@
 
 static struct error *find_by_number(const struct scene *scene, const char *text, uint32_t *offset) {
     char *end;
-    unsigned long index = strtoul(text, &end, 10), inside = *end == '+' ? strtoul(end + 1, &end, 0) : 0;
-    if (*end) return error_create("name an argument as 2, as 1+16 or by its name");
-    if (index >= scene->kernel.parameters.count) return error_create("the kernel has %zu arguments, numbered from 0", scene->kernel.parameters.count);
+    unsigned long index = strtoul(text, &end, 10),
+                  inside = *end == '+' ? strtoul(end + 1, &end, 0) : 0;
+    if (*end)
+        return error_create("name an argument as 2, as 1+16 or by its name");
+    if (index >= scene->kernel.parameters.count)
+        return error_create("the kernel has %zu arguments, numbered from 0",
+                            scene->kernel.parameters.count);
     const struct argument *argument = &scene->arguments[index];
-    if (argument->size < 8 || inside > argument->size - 8) return error_create("argument %lu has %u bytes, so no pointer starts at byte %lu of it", index, argument->size, inside);
+    if (argument->size < 8 || inside > argument->size - 8)
+        return error_create("argument %lu has %u bytes, so no pointer starts at byte %lu of it",
+                            index, argument->size, inside);
     *offset = argument->offset + inside;
     return NULL;
 }
@@ -22,58 +28,95 @@ static struct error *find_pointer(const struct scene *scene, const char *text, u
     const char *number = starts_with(text, "arg") ? text + strlen("arg") : text;
     for (*offset = 0; *offset < scene->kernel.parameter_size; *offset += 4) {
         const char *name = parameter_at(scene, *offset).name;
-        if (name && strcmp(name, text) == 0) return NULL;
+        if (name && strcmp(name, text) == 0)
+            return NULL;
     }
-    if (isdigit((unsigned char)*number)) return find_by_number(scene, number, offset);
-    return error_create("no argument is named %s; `cuwhy args` lists them", arena_printable(scene->arena, text));
+    if (isdigit((unsigned char)*number))
+        return find_by_number(scene, number, offset);
+    return error_create("no argument is named %s; `cuwhy args` lists them",
+                        arena_printable(scene->arena, text));
 }
 
 static bool is_row_major(const struct shape *shape) {
     uint64_t stride = 1;
     for (size_t i = shape->dimensions; i-- > 0; stride *= shape->sizes[i])
-        if (shape->sizes[i] != 1 && shape->strides[i] != stride) return false;
+        if (shape->sizes[i] != 1 && shape->strides[i] != stride)
+            return false;
     return true;
 }
 
-static void find_extent(const struct scene *scene, const struct parameter_facts *facts, enum dtype dtype, struct tensor *tensor) {
+static void find_extent(const struct scene *scene, const struct parameter_facts *facts,
+                        enum dtype dtype, struct tensor *tensor) {
     struct shape shape;
-    if (!stated_shape(scene, facts->tensor, dtype, &shape)) return;
+    if (!stated_shape(scene, facts->tensor, dtype, &shape))
+        return;
     tensor->length = shape_dense_length(&shape);
-    if (!shape.is_users || shape.dimensions > MOST_SHOWN_DIMENSIONS || !is_row_major(&shape)) return;
+    if (!shape.is_users || shape.dimensions > MOST_SHOWN_DIMENSIONS || !is_row_major(&shape))
+        return;
     tensor->dimensions = shape.dimensions;
     memcpy(tensor->shape, shape.sizes, shape.dimensions * sizeof(*shape.sizes));
 }
 
-static struct error *read_error(const struct scene *scene, const struct tensor_summary *summary, enum read_status status) {
+static struct error *read_error(const struct scene *scene, const struct tensor_summary *summary,
+                                enum read_status status) {
     uint64_t address = summary->tensor.address.value;
     const struct region *region = target_region_at(scene->target, address);
-    if (status == READ_SKIPPED) return error_create("the dump holds no tensors; remove skip_global_memory from CUDA_COREDUMP_GENERATION_FLAGS");
-    if (status == READ_CUT) return error_create("the dump is cut, and the data of %s is lost", summary->label);
-    if (!region) return error_create("%s points to 0x%" PRIx64 ", which is not in the dump", summary->label, address);
-    return error_create("only %" PRIu64 " elements lie between %s and the end of its region", (region->start + region->size - address) / dtype_size(summary->statistics.dtype), summary->label);
+    if (status == READ_SKIPPED)
+        return error_create("the dump holds no tensors; remove skip_global_memory from "
+                            "CUDA_COREDUMP_GENERATION_FLAGS");
+    if (status == READ_CUT)
+        return error_create("the dump is cut, and the data of %s is lost", summary->label);
+    if (!region)
+        return error_create("%s points to 0x%" PRIx64 ", which is not in the dump", summary->label,
+                            address);
+    return error_create("only %" PRIu64 " elements lie between %s and the end of its region",
+                        (region->start + region->size - address) /
+                            dtype_size(summary->statistics.dtype),
+                        summary->label);
 }
 
-struct error *summarise_tensor(const struct scene *scene, const struct finding *finding, const struct tensor_request *request, struct tensor_summary *summary) {
+struct error *summarise_tensor(const struct scene *scene, const struct finding *finding,
+                               const struct tensor_request *request,
+                               struct tensor_summary *summary) {
     uint32_t offset;
     TRY(find_pointer(scene, request->argument, &offset));
     struct parameter_facts facts = parameter_at(scene, offset);
-    *summary = (struct tensor_summary){facts.name ? facts.name : arena_printable(scene->arena, request->argument), {parameter_bits(scene, offset, 8)}};
-    if (isdigit((unsigned char)*summary->label)) summary->label = arena_format(scene->arena, "arg%s", summary->label);
-    if (facts.dtype && dtype_size(facts.dtype) < 8) return error_create("%s is a number, not a pointer", summary->label);
-    if (!summary->tensor.address.known) return error_create("the dump holds no kernel arguments; remove skip_constbank_memory from CUDA_COREDUMP_GENERATION_FLAGS");
+    *summary = (struct tensor_summary){
+        facts.name ? facts.name : arena_printable(scene->arena, request->argument),
+        {parameter_bits(scene, offset, 8)}};
+    if (isdigit((unsigned char)*summary->label))
+        summary->label = arena_format(scene->arena, "arg%s", summary->label);
+    if (facts.dtype && dtype_size(facts.dtype) < 8)
+        return error_create("%s is a number, not a pointer", summary->label);
+    if (!summary->tensor.address.known)
+        return error_create("the dump holds no kernel arguments; remove skip_constbank_memory from "
+                            "CUDA_COREDUMP_GENERATION_FLAGS");
 
     const struct offender *offender = finding->offenders.items;
     bool is_offender = offender && maybe_equal(offender->parameter_offset, just(offset));
-    enum dtype own = facts.pointee ? facts.pointee : is_offender ? dtype_named(offender->dtype) : DTYPE_UNKNOWN, dtype = request->dtype ? request->dtype : own;
-    if (!dtype) return error_create("the dump does not say what %s points to; give --type, such as --type float32", summary->label);
-    if (request->count.known) summary->tensor.length = request->count;
-    else if (!own || dtype_size(own) == dtype_size(dtype)) find_extent(scene, &facts, dtype, &summary->tensor);
-    if (!summary->tensor.length.known && is_offender && dtype_size(own) == dtype_size(dtype)) summary->tensor.length = finding->tensor.length;
+    enum dtype own = facts.pointee ? facts.pointee
+                     : is_offender ? dtype_named(offender->dtype)
+                                   : DTYPE_UNKNOWN,
+               dtype = request->dtype ? request->dtype : own;
+    if (!dtype)
+        return error_create(
+            "the dump does not say what %s points to; give --type, such as --type float32",
+            summary->label);
+    if (request->count.known)
+        summary->tensor.length = request->count;
+    else if (!own || dtype_size(own) == dtype_size(dtype))
+        find_extent(scene, &facts, dtype, &summary->tensor);
+    if (!summary->tensor.length.known && is_offender && dtype_size(own) == dtype_size(dtype))
+        summary->tensor.length = finding->tensor.length;
 
     statistics_init(&summary->statistics, dtype, rule_for_any(dtype));
-    enum read_status status = read_statistics(scene->target, summary->tensor.address.value, summary->tensor.length.known ? summary->tensor.length.value : 1, &summary->statistics);
-    if (status != READ_OK) return read_error(scene, summary, status);
-    if (!summary->tensor.length.known) return error_create("the dump does not say how long %s is; give --count", summary->label);
+    enum read_status status = read_statistics(
+        scene->target, summary->tensor.address.value,
+        summary->tensor.length.known ? summary->tensor.length.value : 1, &summary->statistics);
+    if (status != READ_OK)
+        return read_error(scene, summary, status);
+    if (!summary->tensor.length.known)
+        return error_create("the dump does not say how long %s is; give --count", summary->label);
     make_histogram(scene->target, summary);
     return NULL;
 }

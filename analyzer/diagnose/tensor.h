@@ -12,4 +12,6 @@ struct tensor_request {
 };
 
 // `finding` is the scene's diagnosis, which may have found the type and the length.
-MUST_CHECK struct error *summarise_tensor(const struct scene *scene, const struct finding *finding, const struct tensor_request *request, struct tensor_summary *summary);
+MUST_CHECK struct error *summarise_tensor(const struct scene *scene, const struct finding *finding,
+                                          const struct tensor_request *request,
+                                          struct tensor_summary *summary);

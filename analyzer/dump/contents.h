@@ -27,17 +27,22 @@ static inline struct dump *dump_of(struct target *target) {
 }
 
 // threads.c
-void dump_visit(struct target *target, sm_visitor *visit_sm, warp_visitor *visit_warp, void *context);
+void dump_visit(struct target *target, sm_visitor *visit_sm, warp_visitor *visit_warp,
+                void *context);
 size_t dump_lanes(struct target *target, const struct warp *warp, struct lane lanes[WARP_SIZE]);
-size_t dump_backtrace(struct target *target, const struct lane *lane, uint64_t *addresses, size_t most);
-void dump_registers(struct target *target, const struct thread *thread, struct register_file *own, struct register_file *uniform);
+size_t dump_backtrace(struct target *target, const struct lane *lane, uint64_t *addresses,
+                      size_t most);
+void dump_registers(struct target *target, const struct thread *thread, struct register_file *own,
+                    struct register_file *uniform);
 
 // memory.c
 void dump_index_memory(struct dump *dump);
 // Sets the target's `skipped` and each grid's parameters.
 void dump_find_skips(struct dump *dump);
-enum read_status dump_view(struct target *target, const struct thread *thread, enum space space, uint64_t address, uint64_t size, struct bytes *view);
+enum read_status dump_view(struct target *target, const struct thread *thread, enum space space,
+                           uint64_t address, uint64_t size, struct bytes *view);
 const struct region *dump_regions(struct target *target, size_t *count);
-bool dump_constant_bank(struct target *target, const struct grid *grid, uint32_t bank, struct region *region);
+bool dump_constant_bank(struct target *target, const struct grid *grid, uint32_t bank,
+                        struct region *region);
 
 int compare_grid_ids(const void *left, const void *right);

@@ -2,7 +2,12 @@
 
 #include "dump/contents.h"
 
-enum { MOST_DEVICES = 256, MOST_CONTEXTS = 256, MOST_GRIDS = 1 << 14, MOST_MODULES = 1 << 17 };
+enum {
+    MOST_DEVICES = 256,
+    MOST_CONTEXTS = 256,
+    MOST_GRIDS = 1 << 14,
+    MOST_MODULES = 1 << 17
+};
 
 int compare_grid_ids(const void *left, const void *right) {
     uint64_t a = ((const struct grid *)left)->id, b = ((const struct grid *)right)->id;
@@ -10,21 +15,27 @@ int compare_grid_ids(const void *left, const void *right) {
 }
 
 static struct error *check_rows(const struct section *table, const char *what, uint32_t most) {
-    if (section_rows(table) <= most) return NULL;
+    if (section_rows(table) <= most)
+        return NULL;
     return error_create("the dump lists %u %s; the limit is %u", section_rows(table), what, most);
 }
 
-static struct error *read_modules(struct dump *dump, struct dump_device *device, const struct section *contexts) {
+static struct error *read_modules(struct dump *dump, struct dump_device *device,
+                                  const struct section *contexts) {
     for (uint32_t context = 0; context < section_rows(contexts); context++) {
-        struct section modules = sections_child(&dump->sections, (struct place){contexts->index, context}, SECTION_MODULES);
+        struct section modules = sections_child(
+            &dump->sections, (struct place){contexts->index, context}, SECTION_MODULES);
         TRY(check_rows(&modules, "further modules", MOST_MODULES - device->modules.count));
         for (uint32_t row = 0; row < section_rows(&modules); row++)
-            ARRAY_PUSH(device->modules, (struct dump_module){row_field(section_row(&modules, row), MODULE_ID), {modules.index, row}});
+            ARRAY_PUSH(device->modules,
+                       (struct dump_module){row_field(section_row(&modules, row), MODULE_ID),
+                                            {modules.index, row}});
     }
     return NULL;
 }
 
-static struct error *read_grids(struct dump *dump, struct dump_device *device, const struct section *contexts) {
+static struct error *read_grids(struct dump *dump, struct dump_device *device,
+                                const struct section *contexts) {
     struct section grids = sections_child(&dump->sections, device->device.handle, SECTION_GRIDS);
     TRY(check_rows(&grids, "grids", MOST_GRIDS));
     for (uint32_t index = 0; index < section_rows(&grids); index++) {
@@ -48,15 +59,19 @@ static struct error *read_grids(struct dump *dump, struct dump_device *device, c
         }
         ARRAY_PUSH(device->grids, grid);
     }
-    if (device->grids.items) qsort(device->grids.items, device->grids.count, sizeof(struct grid), compare_grid_ids);
+    if (device->grids.items)
+        qsort(device->grids.items, device->grids.count, sizeof(struct grid), compare_grid_ids);
     return NULL;
 }
 
 static struct error *read_devices(struct dump *dump) {
     struct section table = sections_get(&dump->sections, dump->sections.devices);
     if (!section_rows(&table) && dump->sections.lost_bytes)
-        return error_create("the dump is cut after %zu bytes, before its device table; all thread state is lost", dump->sections.file.size);
-    if (!section_rows(&table)) return error_create("the dump is damaged: it lists no GPU");
+        return error_create(
+            "the dump is cut after %zu bytes, before its device table; all thread state is lost",
+            dump->sections.file.size);
+    if (!section_rows(&table))
+        return error_create("the dump is damaged: it lists no GPU");
     TRY(check_rows(&table, "GPUs", MOST_DEVICES));
     dump->device_count = section_rows(&table);
     dump->devices = alloc_zeroed(dump->device_count, sizeof(*dump->devices));
@@ -70,7 +85,8 @@ static struct error *read_devices(struct dump *dump) {
             .name = bytes_string(dump->sections.strings, row_field(row, DEVICE_NAME)),
             .handle = {table.index, index},
         };
-        struct section contexts = sections_child(&dump->sections, device->device.handle, SECTION_CONTEXTS);
+        struct section contexts =
+            sections_child(&dump->sections, device->device.handle, SECTION_CONTEXTS);
         TRY(check_rows(&contexts, "contexts", MOST_CONTEXTS));
         TRY(read_modules(dump, device, &contexts));
         TRY(read_grids(dump, device, &contexts));
@@ -78,13 +94,17 @@ static struct error *read_devices(struct dump *dump) {
     return NULL;
 }
 
-static bool dump_module(struct target *target, const struct device *device, size_t index, struct module_image *image) {
+static bool dump_module(struct target *target, const struct device *device, size_t index,
+                        struct module_image *image) {
     struct dump *dump = dump_of(target);
     const struct dump_device *owner = &dump->devices[device->handle.row];
-    if (index >= owner->modules.count) return false;
+    if (index >= owner->modules.count)
+        return false;
     const struct dump_module *module = &owner->modules.items[index];
-    struct section section = sections_child(&dump->sections, module->place, SECTION_RELOCATED_IMAGE);
-    *image = (struct module_image){module->id, section.bytes.size == section.size ? section.bytes : (struct bytes){0}};
+    struct section section =
+        sections_child(&dump->sections, module->place, SECTION_RELOCATED_IMAGE);
+    *image = (struct module_image){
+        module->id, section.bytes.size == section.size ? section.bytes : (struct bytes){0}};
     return true;
 }
 
@@ -116,13 +136,15 @@ struct error *dump_open(struct bytes file, struct target **target) {
     struct dump *dump = alloc_zeroed(1, sizeof(*dump));
     dump->target.operations = &operations;
     struct error *error = sections_init(&dump->sections, file);
-    if (!error) error = read_devices(dump);
+    if (!error)
+        error = read_devices(dump);
     if (error) {
         dump_destroy(&dump->target);
         return error;
     }
     dump->target.lost_bytes = dump->sections.lost_bytes;
-    dump->target.time = row_field(sections_get(&dump->sections, dump->sections.metadata).bytes, METADATA_TIME);
+    dump->target.time =
+        row_field(sections_get(&dump->sections, dump->sections.metadata).bytes, METADATA_TIME);
     dump_index_memory(dump);
     dump_find_skips(dump);
     *target = &dump->target;

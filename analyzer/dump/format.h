@@ -4,7 +4,9 @@
 
 #include <stdint.h>
 
-enum { MACHINE_CUDA = 190 };
+enum {
+    MACHINE_CUDA = 190
+};
 
 #define SECTION_TYPE_BASE 0x80000000U
 
@@ -40,18 +42,21 @@ struct field {
 };
 
 // A dim3 field names the first of three words.
-static const struct field
-    DEVICE_NAME = {0, 8}, DEVICE_ID = {24, 4}, DEVICE_PCI_BUS = {28, 4}, DEVICE_SM_MAJOR = {56, 4},
-    DEVICE_SM_MINOR = {60, 4};
-static const struct field CONTEXT_ID = {0, 8}, CONTEXT_SHARED_WINDOW = {8, 8}, CONTEXT_LOCAL_WINDOW = {16, 8};
+static const struct field DEVICE_NAME = {0, 8}, DEVICE_ID = {24, 4}, DEVICE_PCI_BUS = {28, 4},
+                          DEVICE_SM_MAJOR = {56, 4}, DEVICE_SM_MINOR = {60, 4};
+static const struct field CONTEXT_ID = {0, 8}, CONTEXT_SHARED_WINDOW = {8, 8},
+                          CONTEXT_LOCAL_WINDOW = {16, 8};
 static const struct field MODULE_ID = {0, 8};
-static const struct field GRID_ID = {0, 8}, GRID_CONTEXT = {8, 8}, GRID_ENTRY = {24, 8}, GRID_MODULE = {32, 8},
-    GRID_PARAMETER_BASE = {48, 8}, GRID_BLOCKS = {72, 4}, GRID_THREADS = {84, 4};
+static const struct field GRID_ID = {0, 8}, GRID_CONTEXT = {8, 8}, GRID_ENTRY = {24, 8},
+                          GRID_MODULE = {32, 8}, GRID_PARAMETER_BASE = {48, 8},
+                          GRID_BLOCKS = {72, 4}, GRID_THREADS = {84, 4};
 static const struct field BANK_ADDRESS = {0, 8}, BANK_SIZE = {8, 4}, BANK_NUMBER = {12, 4};
 static const struct field SM_EXCEPTION = {8, 4}, SM_HAS_ERROR_PC = {12, 4}, SM_ERROR_PC = {16, 8};
 static const struct field BLOCK_GRID = {0, 8}, BLOCK_INDEX = {8, 4};
-static const struct field WARP_ERROR_PC = {0, 8}, WARP_VALID_LANES = {12, 4}, WARP_ACTIVE_LANES = {16, 4},
-    WARP_IS_BROKEN = {20, 4}, WARP_HAS_ERROR_PC = {24, 4};
-static const struct field LANE_PC = {0, 8}, LANE_NUMBER = {16, 4}, LANE_THREAD = {20, 4}, LANE_EXCEPTION = {32, 4};
+static const struct field WARP_ERROR_PC = {0, 8}, WARP_VALID_LANES = {12, 4},
+                          WARP_ACTIVE_LANES = {16, 4}, WARP_IS_BROKEN = {20, 4},
+                          WARP_HAS_ERROR_PC = {24, 4};
+static const struct field LANE_PC = {0, 8}, LANE_NUMBER = {16, 4}, LANE_THREAD = {20, 4},
+                          LANE_EXCEPTION = {32, 4};
 static const struct field FRAME_RETURN_ADDRESS = {8, 8}, FRAME_LEVEL = {16, 4};
 static const struct field METADATA_FLAGS = {24, 4}, METADATA_TIME = {28, 4};

@@ -27,7 +27,8 @@ static Elf64_Shdr header_of(const struct sections *sections, uint32_t index) {
 }
 
 struct section sections_get(const struct sections *sections, uint32_t index) {
-    if (!index) return (struct section){0};
+    if (!index)
+        return (struct section){0};
     Elf64_Shdr header = header_of(sections, index);
     return (struct section){index, header.sh_addr, header.sh_size, header.sh_entsize,
                             bytes_slice(sections->file, header.sh_offset, header.sh_size)};
@@ -35,22 +36,29 @@ struct section sections_get(const struct sections *sections, uint32_t index) {
 
 static void note_extent(struct sections *sections, uint64_t offset, uint64_t size) {
     uint64_t end = offset + size < offset ? UINT64_MAX : offset + size;
-    if (size && end > sections->file.size) sections->lost_bytes = MAX(sections->lost_bytes, end - sections->file.size);
+    if (size && end > sections->file.size)
+        sections->lost_bytes = MAX(sections->lost_bytes, end - sections->file.size);
 }
 
 static struct error *find_headers(struct sections *sections, uint32_t *names_index) {
     Elf64_Ehdr elf;
-    if (!bytes_copy(sections->file, 0, sizeof(elf), &elf)) return error_create("the dump is cut inside its ELF header");
-    if (!elf.e_shoff) return error_create("the dump has no section table: its writing did not finish");
+    if (!bytes_copy(sections->file, 0, sizeof(elf), &elf))
+        return error_create("the dump is cut inside its ELF header");
+    if (!elf.e_shoff)
+        return error_create("the dump has no section table: its writing did not finish");
     if (elf.e_shentsize != sizeof(Elf64_Shdr))
-        return error_create("the dump is damaged: its section headers have %u bytes, not 64", elf.e_shentsize);
+        return error_create("the dump is damaged: its section headers have %u bytes, not 64",
+                            elf.e_shentsize);
     Elf64_Shdr first;
     if (!bytes_copy(sections->file, elf.e_shoff, sizeof(first), &first))
-        return error_create("the dump is cut: it ends at byte %zu, and its section table at byte %" PRIu64 " is lost",
-                            sections->file.size, elf.e_shoff);
+        return error_create(
+            "the dump is cut: it ends at byte %zu, and its section table at byte %" PRIu64
+            " is lost",
+            sections->file.size, elf.e_shoff);
     uint64_t count = elf.e_shnum ? elf.e_shnum : first.sh_size;
     if (count > MOST_SECTIONS)
-        return error_create("the dump claims %" PRIu64 " sections; the limit is %d", count, MOST_SECTIONS);
+        return error_create("the dump claims %" PRIu64 " sections; the limit is %d", count,
+                            MOST_SECTIONS);
     *names_index = elf.e_shstrndx == SHN_XINDEX ? first.sh_link : elf.e_shstrndx;
     sections->headers = bytes_slice(sections->file, elf.e_shoff, count * sizeof(first));
     sections->count = sections->headers.size / sizeof(first);
@@ -59,8 +67,10 @@ static struct error *find_headers(struct sections *sections, uint32_t *names_ind
     return NULL;
 }
 
-static bool is_named(const struct sections *sections, uint32_t names_index, uint32_t offset, const char *name) {
-    struct bytes found = bytes_slice(sections_get(sections, names_index).bytes, offset, strlen(name) + 1);
+static bool is_named(const struct sections *sections, uint32_t names_index, uint32_t offset,
+                     const char *name) {
+    struct bytes found =
+        bytes_slice(sections_get(sections, names_index).bytes, offset, strlen(name) + 1);
     return found.size == strlen(name) + 1 && memcmp(found.data, name, found.size) == 0;
 }
 
@@ -73,10 +83,13 @@ struct error *sections_init(struct sections *sections, struct bytes file) {
     for (uint32_t index = 1; index < sections->count; index++) {
         Elf64_Shdr header = header_of(sections, index);
         uint32_t kind = header.sh_type - SECTION_TYPE_BASE;
-        if (header.sh_type != SHT_NOBITS) note_extent(sections, header.sh_offset, header.sh_size);
-        if (header.sh_type == SHT_STRTAB && is_named(sections, names_index, header.sh_name, ".strtab"))
+        if (header.sh_type != SHT_NOBITS)
+            note_extent(sections, header.sh_offset, header.sh_size);
+        if (header.sh_type == SHT_STRTAB &&
+            is_named(sections, names_index, header.sh_name, ".strtab"))
             sections->strings = sections_get(sections, index).bytes;
-        if (kind >= SECTION_KIND_COUNT) continue;
+        if (kind >= SECTION_KIND_COUNT)
+            continue;
         sections->kinds |= 1U << kind;
         if (kind == SECTION_GLOBAL || kind == SECTION_MANAGED) {
             ARRAY_PUSH(sections->memory, index);
@@ -93,7 +106,8 @@ struct error *sections_init(struct sections *sections, struct bytes file) {
 }
 
 void sections_deinit(struct sections *sections) {
-    ARRAY_FOR_EACH(family, sections->families) free(family->children.items);
+    ARRAY_FOR_EACH(family, sections->families)
+        free(family->children.items);
     free(sections->families.items);
     free(sections->memory.items);
     free(sections->first_child);
@@ -116,7 +130,8 @@ static int compare_children(const void *left, const void *right) {
 
 static void sort_family(struct sections *sections, uint32_t table) {
     struct family family = {0};
-    for (uint32_t index = sections->first_child[table]; index; index = sections->next_sibling[index])
+    for (uint32_t index = sections->first_child[table]; index;
+         index = sections->next_sibling[index])
         ARRAY_PUSH(family.children, (struct child){key_of(sections, index), index});
     if (family.children.items)
         qsort(family.children.items, family.children.count, sizeof(struct child), compare_children);
@@ -124,16 +139,21 @@ static void sort_family(struct sections *sections, uint32_t table) {
     ARRAY_PUSH(sections->families, family);
 }
 
-struct section sections_child(struct sections *sections, struct place owner, enum section_kind kind) {
-    if (!owner.table || owner.table >= sections->count) return (struct section){0};
+struct section sections_child(struct sections *sections, struct place owner,
+                              enum section_kind kind) {
+    if (!owner.table || owner.table >= sections->count)
+        return (struct section){0};
     struct child wanted = {.key = child_key(owner.row, SECTION_TYPE_BASE + kind)};
     uint32_t index = sections->first_child[owner.table];
     if (!(index & IS_FAMILY)) {
         for (int tries = 0; tries < SMALL_FAMILY; tries++, index = sections->next_sibling[index])
-            if (!index || key_of(sections, index) == wanted.key) return sections_get(sections, index);
+            if (!index || key_of(sections, index) == wanted.key)
+                return sections_get(sections, index);
         sort_family(sections, owner.table);
     }
-    const struct family *family = &sections->families.items[sections->first_child[owner.table] & ~IS_FAMILY];
-    const struct child *found = bsearch(&wanted, family->children.items, family->children.count, sizeof(wanted), compare_children);
+    const struct family *family =
+        &sections->families.items[sections->first_child[owner.table] & ~IS_FAMILY];
+    const struct child *found = bsearch(&wanted, family->children.items, family->children.count,
+                                        sizeof(wanted), compare_children);
     return sections_get(sections, found ? found->index : 0);
 }

@@ -14,10 +14,10 @@ struct section {
 
 struct sections {
     struct bytes file, headers, strings;
-    uint32_t count;          // of headers that are in the file
+    uint32_t count; // of headers that are in the file
     uint64_t lost_bytes;
     bool lost_headers;
-    uint32_t kinds;          // a bit for each kind that occurs
+    uint32_t kinds; // a bit for each kind that occurs
     uint32_t devices, metadata;
     ARRAY_OF(uint32_t) memory; // global and managed
     uint32_t *first_child, *next_sibling;
@@ -28,7 +28,8 @@ MUST_CHECK struct error *sections_init(struct sections *sections, struct bytes f
 void sections_deinit(struct sections *sections);
 
 struct section sections_get(const struct sections *sections, uint32_t index);
-struct section sections_child(struct sections *sections, struct place owner, enum section_kind kind);
+struct section sections_child(struct sections *sections, struct place owner,
+                              enum section_kind kind);
 
 // How many whole rows are in the file.
 static inline uint32_t section_rows(const struct section *table) {

@@ -2,12 +2,19 @@
 #include "dump/contents.h"
 
 // Several times what any GPU has. They keep the work on a damaged table in proportion to the file.
-enum { MOST_SMS = 4096, MOST_BLOCKS_PER_SM = 256, MOST_WARPS_PER_BLOCK = 256, MOST_FRAMES = 1 << 16 };
+enum {
+    MOST_SMS = 4096,
+    MOST_BLOCKS_PER_SM = 256,
+    MOST_WARPS_PER_BLOCK = 256,
+    MOST_FRAMES = 1 << 16
+};
 
 static const struct grid *grid_with_id(const struct dump_device *device, uint64_t id) {
     struct grid wanted = {.id = id};
-    if (!device->grids.items) return NULL;
-    return bsearch(&wanted, device->grids.items, device->grids.count, sizeof(wanted), compare_grid_ids);
+    if (!device->grids.items)
+        return NULL;
+    return bsearch(&wanted, device->grids.items, device->grids.count, sizeof(wanted),
+                   compare_grid_ids);
 }
 
 // `warp` comes with what the block's warps have in common.
@@ -25,19 +32,25 @@ static void visit_block(struct dump *dump, struct warp warp, warp_visitor *visit
     }
 }
 
-void dump_visit(struct target *target, sm_visitor *visit_sm, warp_visitor *visit_warp, void *context) {
+void dump_visit(struct target *target, sm_visitor *visit_sm, warp_visitor *visit_warp,
+                void *context) {
     struct dump *dump = dump_of(target);
-    for (const struct dump_device *device = dump->devices; device < dump->devices + dump->device_count; device++) {
+    for (const struct dump_device *device = dump->devices;
+         device < dump->devices + dump->device_count; device++) {
         struct section sms = sections_child(&dump->sections, device->device.handle, SECTION_SMS);
         for (uint32_t index = 0; index < MIN(section_rows(&sms), MOST_SMS); index++) {
             struct bytes row = section_row(&sms, index);
-            struct sm sm = {&device->device, row_field(row, SM_EXCEPTION), row_field(row, SM_HAS_ERROR_PC), row_field(row, SM_ERROR_PC)};
+            struct sm sm = {&device->device, row_field(row, SM_EXCEPTION),
+                            row_field(row, SM_HAS_ERROR_PC), row_field(row, SM_ERROR_PC)};
             visit_sm(context, &sm);
-            struct section blocks = sections_child(&dump->sections, (struct place){sms.index, index}, SECTION_BLOCKS);
+            struct section blocks =
+                sections_child(&dump->sections, (struct place){sms.index, index}, SECTION_BLOCKS);
             for (uint32_t slot = 0; slot < MIN(section_rows(&blocks), MOST_BLOCKS_PER_SM); slot++) {
                 struct bytes block = section_row(&blocks, slot);
-                struct warp warp = {.sm = sm, .grid = grid_with_id(device, row_field(block, BLOCK_GRID)),
-                                    .block = row_dim3(block, BLOCK_INDEX), .block_handle = {blocks.index, slot}};
+                struct warp warp = {.sm = sm,
+                                    .grid = grid_with_id(device, row_field(block, BLOCK_GRID)),
+                                    .block = row_dim3(block, BLOCK_INDEX),
+                                    .block_handle = {blocks.index, slot}};
                 visit_block(dump, warp, visit_warp, context);
             }
         }
@@ -51,35 +64,46 @@ size_t dump_lanes(struct target *target, const struct warp *warp, struct lane la
         struct bytes row = section_row(&table, index);
         uint32_t number = row_field(row, LANE_NUMBER);
         if (number < WARP_SIZE && warp->valid_lanes >> number & 1)
-            lanes[count++] = (struct lane){number, row_field(row, LANE_EXCEPTION), row_dim3(row, LANE_THREAD),
-                                           row_field(row, LANE_PC), {table.index, index}};
+            lanes[count++] = (struct lane){number,
+                                           row_field(row, LANE_EXCEPTION),
+                                           row_dim3(row, LANE_THREAD),
+                                           row_field(row, LANE_PC),
+                                           {table.index, index}};
     }
     return count;
 }
 
-size_t dump_backtrace(struct target *target, const struct lane *lane, uint64_t *addresses, size_t most) {
-    struct section table = sections_child(&dump_of(target)->sections, lane->handle, SECTION_BACKTRACE);
+size_t dump_backtrace(struct target *target, const struct lane *lane, uint64_t *addresses,
+                      size_t most) {
+    struct section table =
+        sections_child(&dump_of(target)->sections, lane->handle, SECTION_BACKTRACE);
     size_t rows = MIN(section_rows(&table), MOST_FRAMES), count = MIN(rows, most);
     memset(addresses, 0, count * sizeof(*addresses));
     for (uint32_t index = 0; index < rows; index++) {
         struct bytes row = section_row(&table, index);
-        if (row_field(row, FRAME_LEVEL) < count) addresses[row_field(row, FRAME_LEVEL)] = row_field(row, FRAME_RETURN_ADDRESS);
+        if (row_field(row, FRAME_LEVEL) < count)
+            addresses[row_field(row, FRAME_LEVEL)] = row_field(row, FRAME_RETURN_ADDRESS);
     }
     return count;
 }
 
-static uint32_t read_words(struct dump *dump, struct place owner, enum section_kind kind, uint32_t *words, size_t most) {
+static uint32_t read_words(struct dump *dump, struct place owner, enum section_kind kind,
+                           uint32_t *words, size_t most) {
     struct bytes bytes = sections_child(&dump->sections, owner, kind).bytes;
     size_t count = MIN(bytes.size / sizeof(*words), most);
     bytes_copy(bytes, 0, count * sizeof(*words), words);
     return count;
 }
 
-void dump_registers(struct target *target, const struct thread *thread, struct register_file *own, struct register_file *uniform) {
+void dump_registers(struct target *target, const struct thread *thread, struct register_file *own,
+                    struct register_file *uniform) {
     struct dump *dump = dump_of(target);
     struct place lane = thread->lane.handle, warp = thread->warp.handle;
     own->word_count = read_words(dump, lane, SECTION_REGISTERS, own->words, MAX_REGISTERS);
-    own->predicate_count = read_words(dump, lane, SECTION_PREDICATES, own->predicates, PREDICATE_COUNT);
-    uniform->word_count = read_words(dump, warp, SECTION_UNIFORM_REGISTERS, uniform->words, MAX_REGISTERS);
-    uniform->predicate_count = read_words(dump, warp, SECTION_UNIFORM_PREDICATES, uniform->predicates, PREDICATE_COUNT);
+    own->predicate_count =
+        read_words(dump, lane, SECTION_PREDICATES, own->predicates, PREDICATE_COUNT);
+    uniform->word_count =
+        read_words(dump, warp, SECTION_UNIFORM_REGISTERS, uniform->words, MAX_REGISTERS);
+    uniform->predicate_count =
+        read_words(dump, warp, SECTION_UNIFORM_PREDICATES, uniform->predicates, PREDICATE_COUNT);
 }

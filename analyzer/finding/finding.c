@@ -49,7 +49,8 @@ void finding_deinit(struct finding *finding) {
     free(finding->occurrences.items);
 }
 
-void finding_add_hint(struct finding *finding, struct arena *arena, const char *id, const char *format, ...) {
+void finding_add_hint(struct finding *finding, struct arena *arena, const char *id,
+                      const char *format, ...) {
     AUTO_TEXT text = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -60,27 +61,35 @@ void finding_add_hint(struct finding *finding, struct arena *arena, const char *
 
 void finding_assume(struct finding *finding, const char *assumption) {
     ARRAY_FOR_EACH(made, finding->assumptions)
-        if (strcmp(*made, assumption) == 0) return;
+        if (strcmp(*made, assumption) == 0)
+            return;
     ARRAY_PUSH(finding->assumptions, assumption);
 }
 
 const char *offender_tensor_label(struct arena *arena, const struct offender *offender) {
-    if (offender->name || !offender->argument.known) return offender->name;
+    if (offender->name || !offender->argument.known)
+        return offender->name;
     return arena_format(arena, "arg%" PRIu64, offender->argument.value);
 }
 
 const char *offender_label(struct arena *arena, const struct offender *offender) {
     const char *tensor = offender_tensor_label(arena, offender);
-    if (tensor && offender->subscript) return arena_format(arena, "%s[%s]", tensor, offender->subscript);
-    if (tensor && offender->index.known) return arena_format(arena, "%s[%" PRId64 "]", tensor, (int64_t)offender->index.value);
-    if (tensor) return arena_format(arena, "an element of %s", tensor);
-    if (offender->address.known) return arena_format(arena, "the value at 0x%" PRIx64, offender->address.value);
+    if (tensor && offender->subscript)
+        return arena_format(arena, "%s[%s]", tensor, offender->subscript);
+    if (tensor && offender->index.known)
+        return arena_format(arena, "%s[%" PRId64 "]", tensor, (int64_t)offender->index.value);
+    if (tensor)
+        return arena_format(arena, "an element of %s", tensor);
+    if (offender->address.known)
+        return arena_format(arena, "the value at 0x%" PRIx64, offender->address.value);
     return offender->source ? offender->source : "a loaded value";
 }
 
 const char *tensor_type_label(struct arena *arena, const char *dtype, const struct tensor *tensor) {
     AUTO_TEXT sizes = {0};
-    for (size_t i = 0; i < tensor->dimensions; i++) text_add(&sizes, "%s%" PRIu64, i ? ", " : "", tensor->shape[i]);
-    if (!tensor->dimensions && tensor->length.known) text_add(&sizes, "%" PRIu64, tensor->length.value);
+    for (size_t i = 0; i < tensor->dimensions; i++)
+        text_add(&sizes, "%s%" PRIu64, i ? ", " : "", tensor->shape[i]);
+    if (!tensor->dimensions && tensor->length.known)
+        text_add(&sizes, "%" PRIu64, tensor->length.value);
     return sizes.length ? arena_format(arena, "%s[%s]", dtype, sizes.data) : dtype;
 }

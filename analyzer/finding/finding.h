@@ -22,9 +22,16 @@ enum finding_class {
     CLASS_HARDWARE,
 };
 
-enum basis { BASIS_NONE, BASIS_INFERRED, BASIS_REPLAYED, BASIS_READ };
+enum basis {
+    BASIS_NONE,
+    BASIS_INFERRED,
+    BASIS_REPLAYED,
+    BASIS_READ
+};
 
-enum { MOST_SHOWN_DIMENSIONS = 8 };
+enum {
+    MOST_SHOWN_DIMENSIONS = 8
+};
 
 struct occurrence {
     const char *id, *host;
@@ -55,7 +62,7 @@ struct offender {
     struct maybe index; // signed
     const char *name, *dtype, *value;
     const char *subscript; // the index in the tensor's dimensions, as "2,17,5"
-    const char *source; // in words, for a value that is not from global memory
+    const char *source;    // in words, for a value that is not from global memory
     enum basis basis;
 };
 
@@ -104,7 +111,8 @@ struct finding {
 };
 
 void finding_deinit(struct finding *finding);
-void finding_add_hint(struct finding *finding, struct arena *arena, const char *id, const char *format, ...) PRINTF_LIKE(4);
+void finding_add_hint(struct finding *finding, struct arena *arena, const char *id,
+                      const char *format, ...) PRINTF_LIKE(4);
 // Adds the assumption unless it is there already.
 void finding_assume(struct finding *finding, const char *assumption);
 

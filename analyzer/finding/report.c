@@ -6,13 +6,15 @@
 
 static bool has_occurrence(const struct finding *finding, const char *id) {
     ARRAY_FOR_EACH(occurrence, finding->occurrences)
-        if (strcmp(occurrence->id, id) == 0) return true;
+        if (strcmp(occurrence->id, id) == 0)
+            return true;
     return false;
 }
 
 static bool has_evidence(const struct finding *finding, struct evidence wanted) {
     ARRAY_FOR_EACH(evidence, finding->evidence)
-        if (strcmp(evidence->path, wanted.path) == 0 && maybe_equal(evidence->line, wanted.line)) return true;
+        if (strcmp(evidence->path, wanted.path) == 0 && maybe_equal(evidence->line, wanted.line))
+            return true;
     return false;
 }
 
@@ -29,9 +31,11 @@ static void merge(struct finding *kept, struct finding *other) {
         *other = lesser;
     }
     ARRAY_FOR_EACH(occurrence, other->occurrences)
-        if (!has_occurrence(kept, occurrence->id)) ARRAY_PUSH(kept->occurrences, *occurrence);
+        if (!has_occurrence(kept, occurrence->id))
+            ARRAY_PUSH(kept->occurrences, *occurrence);
     ARRAY_FOR_EACH(evidence, other->evidence)
-        if (!has_evidence(kept, *evidence)) ARRAY_PUSH(kept->evidence, *evidence);
+        if (!has_evidence(kept, *evidence))
+            ARRAY_PUSH(kept->evidence, *evidence);
     finding_deinit(other);
 }
 
@@ -47,7 +51,8 @@ void report_add(struct report *report, struct finding *finding) {
 }
 
 void report_deinit(struct report *report) {
-    ARRAY_FOR_EACH(finding, report->findings) finding_deinit(finding);
+    ARRAY_FOR_EACH(finding, report->findings)
+        finding_deinit(finding);
     free(report->findings.items);
     free(report->inputs.items);
     arena_deinit(&report->arena);

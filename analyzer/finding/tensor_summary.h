@@ -4,7 +4,9 @@
 #include "base/statistics.h"
 #include "finding/finding.h"
 
-enum { MOST_BINS = 16 };
+enum {
+    MOST_BINS = 16
+};
 
 // The values from the element `lowest` to the element `highest`.
 struct bin {

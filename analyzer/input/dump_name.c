@@ -15,12 +15,15 @@ struct occurrence occurrence_from_name(struct arena *arena, const char *path) {
     };
     const char *name = file_name_of(path);
     struct occurrence occurrence = {0};
-    for (size_t i = 0; i < COUNT_OF(patterns) && !occurrence.host && starts_with(name, "core"); i++) {
+    for (size_t i = 0; i < COUNT_OF(patterns) && !occurrence.host && starts_with(name, "core");
+         i++) {
         regex_t pattern;
         regmatch_t parts[3];
-        if (regcomp(&pattern, patterns[i], REG_EXTENDED) != 0) out_of_memory();
+        if (regcomp(&pattern, patterns[i], REG_EXTENDED) != 0)
+            out_of_memory();
         if (regexec(&pattern, name, COUNT_OF(parts), parts, 0) == 0) {
-            occurrence.host = arena_format(arena, "%.*s", parts[1].rm_eo - parts[1].rm_so, name + parts[1].rm_so);
+            occurrence.host =
+                arena_format(arena, "%.*s", parts[1].rm_eo - parts[1].rm_so, name + parts[1].rm_so);
             occurrence.pid = just(strtoul(name + parts[2].rm_so, NULL, 10));
         }
         regfree(&pattern);

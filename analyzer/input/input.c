@@ -5,14 +5,21 @@
 
 static struct error *check_gpu_dump(struct bytes start) {
     // The type and the machine lie at the same place in 32-bit files.
-    uint64_t type = bytes_number(start, offsetof(Elf64_Ehdr, e_type), 2), machine = bytes_number(start, offsetof(Elf64_Ehdr, e_machine), 2);
-    if (start.size < offsetof(Elf64_Ehdr, e_version)) return error_create("the file is cut inside its ELF header");
+    uint64_t type = bytes_number(start, offsetof(Elf64_Ehdr, e_type), 2),
+             machine = bytes_number(start, offsetof(Elf64_Ehdr, e_machine), 2);
+    if (start.size < offsetof(Elf64_Ehdr, e_version))
+        return error_create("the file is cut inside its ELF header");
     if (machine != EM_CUDA && type == ET_CORE)
-        return error_create("this is the core file of a host process, not a GPU dump. The GPU's is a separate file, core_TIME_HOST_PID.nvcudmp "
-                            "by default, and is written only with CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1");
-    if (machine != EM_CUDA) return error_create("this is a program or library for the host, not a GPU dump");
-    if (type != ET_CORE) return error_create("this is compiled GPU code (a cubin), not a GPU dump");
-    if (start.data[EI_CLASS] != ELFCLASS64 || start.data[EI_DATA] != ELFDATA2LSB) return error_create("the dump is damaged: it is not a 64-bit little-endian ELF file");
+        return error_create(
+            "this is the core file of a host process, not a GPU dump. The GPU's is a separate "
+            "file, core_TIME_HOST_PID.nvcudmp "
+            "by default, and is written only with CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1");
+    if (machine != EM_CUDA)
+        return error_create("this is a program or library for the host, not a GPU dump");
+    if (type != ET_CORE)
+        return error_create("this is compiled GPU code (a cubin), not a GPU dump");
+    if (start.data[EI_CLASS] != ELFCLASS64 || start.data[EI_DATA] != ELFDATA2LSB)
+        return error_create("the dump is damaged: it is not a 64-bit little-endian ELF file");
     return NULL;
 }
 
@@ -28,11 +35,13 @@ struct error *input_open(const char *path, struct input_file *input) {
     *input = (struct input_file){0};
     TRY(stream_open(path, &input->stream));
     struct error *error = identify(input);
-    if (error) input_close(input);
+    if (error)
+        input_close(input);
     return error;
 }
 
 void input_close(struct input_file *input) {
-    if (input->stream) stream_close(input->stream);
+    if (input->stream)
+        stream_close(input->stream);
     input->stream = NULL;
 }

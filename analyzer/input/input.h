@@ -3,7 +3,10 @@
 
 #include "base/stream.h"
 
-enum input_kind { INPUT_DUMP, INPUT_OTHER };
+enum input_kind {
+    INPUT_DUMP,
+    INPUT_OTHER
+};
 
 struct input_file {
     enum input_kind kind;

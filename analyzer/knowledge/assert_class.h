@@ -4,9 +4,16 @@
 #include "knowledge/kernels.h"
 
 // What the deciding comparison was about.
-enum subject { SUBJECT_UNKNOWN, SUBJECT_INTEGER, SUBJECT_FLOAT, SUBJECT_THREAD, SUBJECT_PARAMETERS };
+enum subject {
+    SUBJECT_UNKNOWN,
+    SUBJECT_INTEGER,
+    SUBJECT_FLOAT,
+    SUBJECT_THREAD,
+    SUBJECT_PARAMETERS
+};
 
 // `kernel` and `condition` may be NULL.
-enum finding_class assert_class(const struct known_kernel *kernel, const char *condition, enum subject subject);
+enum finding_class assert_class(const struct known_kernel *kernel, const char *condition,
+                                enum subject subject);
 // Whether the text states its upper limit as the last value allowed.
 bool condition_is_inclusive(const char *condition);

@@ -7,10 +7,11 @@
 // The first offender and what is known around it.
 struct assert_evidence {
     enum dtype dtype;
-    struct maybe value; // its bits
-    struct maybe size;  // of what it indexes
+    struct maybe value;                  // its bits
+    struct maybe size;                   // of what it indexes
     const struct statistics *statistics; // of its whole tensor, or NULL
     bool counts_up;                      // it ends a run such as torch.arange() makes
 };
 
-void add_assert_hints(struct finding *finding, struct arena *arena, const struct assert_evidence *evidence);
+void add_assert_hints(struct finding *finding, struct arena *arena,
+                      const struct assert_evidence *evidence);

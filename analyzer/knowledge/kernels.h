@@ -1,4 +1,5 @@
-// What is known about the kernels of frameworks. It only adds names and sizes to what a replay finds.
+// What is known about the kernels of frameworks. It only adds names and sizes to what a replay
+// finds.
 #pragma once
 
 #include "base/dtype.h"
@@ -36,8 +37,8 @@ struct known_kernel {
     enum finding_class class;
     const char *condition; // a part of the assert that the class is about; NULL if it checks a flag
     const char *bound;     // what users call the limit
-    // "*name" is a pointer, "name" a number, "name:40" a struct of 40 bytes (or "name:216|416"), and
-    // "name:" any struct.
+    // "*name" is a pointer, "name" a number, "name:40" a struct of 40 bytes (or "name:216|416"),
+    // and "name:" any struct.
     const char *arguments;
     struct known_tensor tensors[2];
 };
@@ -51,11 +52,13 @@ struct kernel_layout {
 
 // NULL unless both the name and the layout match.
 const struct known_kernel *known_kernel_for(const struct kernel_layout *layout);
-const char *known_argument_name(struct arena *arena, const struct known_kernel *kernel, size_t index);
+const char *known_argument_name(struct arena *arena, const struct known_kernel *kernel,
+                                size_t index);
 // -1 if there is none.
 int known_argument_index(const struct known_kernel *kernel, const char *name);
 // The tensor whose pointer lies at `offset` of an argument, or NULL.
-const struct known_tensor *known_tensor_at(const struct known_kernel *kernel, int argument, uint32_t offset);
+const struct known_tensor *known_tensor_at(const struct known_kernel *kernel, int argument,
+                                           uint32_t offset);
 
 // Ends with an entry that has no stem.
 extern const struct known_kernel pytorch_kernels[];

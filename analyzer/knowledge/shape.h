@@ -4,7 +4,9 @@
 #include "base/bytes.h"
 #include "knowledge/kernels.h"
 
-enum { MOST_DIMENSIONS = 25 };
+enum {
+    MOST_DIMENSIONS = 25
+};
 
 struct shape {
     size_t dimensions;
@@ -20,7 +22,8 @@ struct known_launch {
     struct dim3 blocks;
 };
 
-bool known_shape(const struct known_launch *launch, const struct known_tensor *tensor, unsigned element_size, struct shape *shape);
+bool known_shape(const struct known_launch *launch, const struct known_tensor *tensor,
+                 unsigned element_size, struct shape *shape);
 // The number of elements, if they fill the memory from the tensor's pointer on without a gap.
 struct maybe shape_dense_length(const struct shape *shape);
 // "2,17,5" for an element of a dense shape.

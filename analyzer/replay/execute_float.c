@@ -14,7 +14,8 @@ static double flushed(const struct step *step, enum dtype dtype, double number) 
     return step_has(step, MOD_FTZ) && fabs(number) < smallest ? copysign(0, number) : number;
 }
 
-static double decorated(const struct step *step, const struct operand *operand, enum dtype dtype, uint64_t bits) {
+static double decorated(const struct step *step, const struct operand *operand, enum dtype dtype,
+                        uint64_t bits) {
     double number = flushed(step, dtype, dtype_to_double(dtype, bits));
     number = operand->absolute ? fabs(number) : number;
     return operand->negated ? -number : number;
@@ -31,7 +32,8 @@ static double read_number(struct step *step, unsigned source) {
 
 // Every 64-bit integer and every double is exact as a long double.
 static uint64_t rounded(struct step *step, enum dtype dtype, long double exact) {
-    if (step_has(step, MOD_SAT)) exact = exact > 0 ? fminl(exact, 1) : 0;
+    if (step_has(step, MOD_SAT))
+        exact = exact > 0 ? fminl(exact, 1) : 0;
     if (isnan(exact)) {
         step->origins |= FROM_APPROXIMATION; // which NaN it is
         return low_bits(8 * dtype_size(dtype) - 1);
@@ -40,7 +42,8 @@ static uint64_t rounded(struct step *step, enum dtype dtype, long double exact) 
     long double nearest = dtype_to_double(dtype, bits);
     bool down = step_has(step, MOD_RM) || (step_has(step, MOD_RZ) && exact > 0);
     bool up = step_has(step, MOD_RP) || (step_has(step, MOD_RZ) && exact < 0);
-    bits = dtype_at_rank(dtype, dtype_rank(dtype, bits) + (up && nearest < exact) - (down && nearest > exact));
+    bits = dtype_at_rank(dtype, dtype_rank(dtype, bits) + (up && nearest < exact) -
+                                    (down && nearest > exact));
     return dtype_from_double(dtype, flushed(step, dtype, dtype_to_double(dtype, bits)));
 }
 
@@ -49,10 +52,15 @@ static void write_number(struct step *step, enum dtype dtype, long double exact)
 }
 
 // a * b + c with one rounding. Volatile keeps the arithmetic between the changes of mode.
-static void write_fused(struct step *step, volatile double a, volatile double b, volatile double c) {
+static void write_fused(struct step *step, volatile double a, volatile double b,
+                        volatile double c) {
     enum dtype dtype = width_type(&step->instruction->operands[0]);
-    fesetround(step_has(step, MOD_RM) ? FE_DOWNWARD : step_has(step, MOD_RP) ? FE_UPWARD : step_has(step, MOD_RZ) ? FE_TOWARDZERO : FE_TONEAREST);
-    volatile double result = dtype == DTYPE_FLOAT64 ? fma(a, b, c) : fmaf((float)a, (float)b, (float)c);
+    fesetround(step_has(step, MOD_RM)   ? FE_DOWNWARD
+               : step_has(step, MOD_RP) ? FE_UPWARD
+               : step_has(step, MOD_RZ) ? FE_TOWARDZERO
+                                        : FE_TONEAREST);
+    volatile double result =
+        dtype == DTYPE_FLOAT64 ? fma(a, b, c) : fmaf((float)a, (float)b, (float)c);
     fesetround(FE_TONEAREST);
     write_number(step, dtype, result);
 }
@@ -77,8 +85,10 @@ static void minimum_or_maximum(struct step *step) {
     double left = read_number(step, 0), right = read_number(step, 1);
     bool minimum = step_test(step, step_source(step, 2), ROLE_CONDITION).bits;
     double result = minimum ? fmin(left, right) : fmax(left, right);
-    if (left == right) result = !!signbit(left) == minimum ? left : right;
-    write_number(step, DTYPE_FLOAT32, step_has(step, MOD_UNORDERED) && isunordered(left, right) ? NAN : result);
+    if (left == right)
+        result = !!signbit(left) == minimum ? left : right;
+    write_number(step, DTYPE_FLOAT32,
+                 step_has(step, MOD_UNORDERED) && isunordered(left, right) ? NAN : result);
 }
 
 // FSEL also moves the halves of doubles, so it must keep every bit.
@@ -88,13 +98,17 @@ static void choose(struct step *step) {
         step_select(step);
         return;
     }
-    const struct operand *source = step_test(step, step_source(step, 2), ROLE_CONDITION).bits ? first : second;
+    const struct operand *source =
+        step_test(step, step_source(step, 2), ROLE_CONDITION).bits ? first : second;
     uint32_t bits = step_read(step, source, ROLE_DATA).bits, sign = 1U << 31;
     step_write(step, 0, (bits & (source->absolute ? ~sign : ~0U)) ^ (source->negated ? sign : 0));
 }
 
 static enum relation relate(double left, double right) {
-    return isunordered(left, right) ? IS_UNORDERED : left < right ? IS_LESS : left == right ? IS_EQUAL : IS_GREATER;
+    return isunordered(left, right) ? IS_UNORDERED
+           : left < right           ? IS_LESS
+           : left == right          ? IS_EQUAL
+                                    : IS_GREATER;
 }
 
 static enum relation read_relation(struct step *step) {
@@ -106,12 +120,17 @@ static enum relation read_relation(struct step *step) {
 static void compare(struct step *step) {
     enum relation relation = read_relation(step);
     if (!step_has(step, MOD_MINIMUM) && !step_has(step, MOD_MAXIMUM)) {
-        step_write_comparison(step, step_result(step, comparison_holds(step->instruction, relation)), step_source(step, 2));
+        step_write_comparison(step,
+                              step_result(step, comparison_holds(step->instruction, relation)),
+                              step_source(step, 2));
         return;
     }
     // DSETP.MIN and .MAX say whether to take the first operand, and whether both are NaN.
-    step->is_unknown |= relation == IS_UNORDERED || !predicate_is_true(step_source(step, 2)) || !step_has(step, MOD_AND);
-    step_write_predicate(step, 0, step_result(step, relation == (step_has(step, MOD_MINIMUM) ? IS_LESS : IS_GREATER)));
+    step->is_unknown |= relation == IS_UNORDERED || !predicate_is_true(step_source(step, 2)) ||
+                        !step_has(step, MOD_AND);
+    step_write_predicate(
+        step, 0,
+        step_result(step, relation == (step_has(step, MOD_MINIMUM) ? IS_LESS : IS_GREATER)));
     step_write_predicate(step, 1, step_result(step, false));
 }
 
@@ -133,41 +152,65 @@ static void check_division(struct step *step) {
 static void approximate(struct step *step) {
     step->origins |= FROM_APPROXIMATION;
     if (step_has(step, MOD_RCP64H) || step_has(step, MOD_RSQ64H)) { // on the upper word of a double
-        double number = decorated(step, step_source(step, 0), DTYPE_FLOAT64, step_read(step, step_source(step, 0), ROLE_DATA).bits << 32);
-        step_write(step, 0, dtype_from_double(DTYPE_FLOAT64, 1 / (step_has(step, MOD_RCP64H) ? number : sqrt(number))) >> 32);
+        double number = decorated(step, step_source(step, 0), DTYPE_FLOAT64,
+                                  step_read(step, step_source(step, 0), ROLE_DATA).bits << 32);
+        step_write(step, 0,
+                   dtype_from_double(DTYPE_FLOAT64,
+                                     1 / (step_has(step, MOD_RCP64H) ? number : sqrt(number))) >>
+                       32);
         return;
     }
     double number = read_number(step, 0);
-    if (fabs(number) < FLT_MIN) number = copysign(0, number);
+    if (fabs(number) < FLT_MIN)
+        number = copysign(0, number);
     switch (step->instruction->modifiers[0]) {
-    case MOD_COS: number = cos(2 * M_PI * number); break;
-    case MOD_SIN: number = sin(2 * M_PI * number); break;
-    case MOD_EX2: number = exp2(number); break;
-    case MOD_LG2: number = log2(number); break;
-    case MOD_RCP: number = 1 / number; break;
-    case MOD_RSQ: number = 1 / sqrt(number); break;
-    default: number = sqrt(number);
+    case MOD_COS:
+        number = cos(2 * M_PI * number);
+        break;
+    case MOD_SIN:
+        number = sin(2 * M_PI * number);
+        break;
+    case MOD_EX2:
+        number = exp2(number);
+        break;
+    case MOD_LG2:
+        number = log2(number);
+        break;
+    case MOD_RCP:
+        number = 1 / number;
+        break;
+    case MOD_RSQ:
+        number = 1 / sqrt(number);
+        break;
+    default:
+        number = sqrt(number);
     }
     write_number(step, DTYPE_FLOAT32, number);
 }
 
 static void convert(struct step *step) {
-    write_number(step, instruction_float_type(step->instruction, 0), read_as(step, 0, instruction_float_type(step->instruction, 1), ROLE_DATA));
+    write_number(step, instruction_float_type(step->instruction, 0),
+                 read_as(step, 0, instruction_float_type(step->instruction, 1), ROLE_DATA));
 }
 
 static void pack_halves(struct step *step) {
     uint64_t packed = 0;
     for (unsigned source = 0; source < 2; source++) {
         double number = read_number(step, source);
-        packed = packed << 16 | rounded(step, step_has(step, MOD_BF16) ? DTYPE_BFLOAT16 : DTYPE_FLOAT16, step_has(step, MOD_RELU) && number < 0 ? 0 : number);
+        packed =
+            packed << 16 | rounded(step, step_has(step, MOD_BF16) ? DTYPE_BFLOAT16 : DTYPE_FLOAT16,
+                                   step_has(step, MOD_RELU) && number < 0 ? 0 : number);
     }
     step_write(step, 0, packed);
 }
 
 static double read_whole(struct step *step) {
     double number = read_as(step, 0, instruction_float_type(step->instruction, 0), ROLE_DATA);
-    if (step_has(step, MOD_FLOOR)) return floor(number);
-    return step_has(step, MOD_CEIL) ? ceil(number) : step_has(step, MOD_TRUNC) ? trunc(number) : nearbyint(number);
+    if (step_has(step, MOD_FLOOR))
+        return floor(number);
+    return step_has(step, MOD_CEIL)    ? ceil(number)
+           : step_has(step, MOD_TRUNC) ? trunc(number)
+                                       : nearbyint(number);
 }
 
 static void round_to_whole(struct step *step) {
@@ -179,16 +222,23 @@ static void to_integer(struct step *step) {
     long double number = read_whole(step);
     uint64_t largest = low_bits(8 * dtype_size(dtype) - dtype_is_signed(dtype));
     step->is_unknown |= isnan(number) && !step_has(step, MOD_NTZ);
-    number = isnan(number) ? 0 : fmaxl(fminl(number, largest), dtype_is_signed(dtype) ? -1.0L - largest : 0);
+    number = isnan(number)
+                 ? 0
+                 : fmaxl(fminl(number, largest), dtype_is_signed(dtype) ? -1.0L - largest : 0);
     step_write(step, 0, number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number);
 }
 
 static void from_integer(struct step *step) {
-    static const uint8_t shifts[] = {[SWIZZLE_B1] = 8, [SWIZZLE_B2] = 16, [SWIZZLE_B3] = 24, [SWIZZLE_H1] = 16};
+    static const uint8_t shifts[] = {
+        [SWIZZLE_B1] = 8, [SWIZZLE_B2] = 16, [SWIZZLE_B3] = 24, [SWIZZLE_H1] = 16};
     enum dtype dtype = instruction_integer_type(step->instruction);
     unsigned width = 8 * dtype_size(dtype);
-    uint64_t bits = step_read(step, step_source(step, 0), ROLE_DATA).bits >> shifts[step_source(step, 0)->swizzle] & low_bits(width);
-    write_number(step, instruction_float_type(step->instruction, 0), dtype_is_signed(dtype) ? (long double)sign_extended(bits, width) : (long double)bits);
+    uint64_t bits = step_read(step, step_source(step, 0), ROLE_DATA).bits >>
+                        shifts[step_source(step, 0)->swizzle] &
+                    low_bits(width);
+    write_number(step, instruction_float_type(step->instruction, 0),
+                 dtype_is_signed(dtype) ? (long double)sign_extended(bits, width)
+                                        : (long double)bits);
 }
 
 static enum dtype half_type(const struct step *step) {
@@ -205,8 +255,11 @@ static void read_halves(struct step *step, unsigned source, enum role role, stru
     const struct operand *operand = step_source(step, source);
     struct partial word = step_read(step, operand, role);
     for (unsigned i = 0; i < 2; i++) {
-        unsigned shift = 16 * (operand->swizzle == SWIZZLE_H0_H0 ? 0 : operand->swizzle == SWIZZLE_H1_H1 ? 1 : i);
-        halves[i] = (struct half){decorated(step, operand, half_type(step), word.bits >> shift), (uint16_t)(word.known >> shift) == UINT16_MAX};
+        unsigned shift = 16 * (operand->swizzle == SWIZZLE_H0_H0   ? 0
+                               : operand->swizzle == SWIZZLE_H1_H1 ? 1
+                                                                   : i);
+        halves[i] = (struct half){decorated(step, operand, half_type(step), word.bits >> shift),
+                                  (uint16_t)(word.known >> shift) == UINT16_MAX};
     }
 }
 
@@ -215,12 +268,16 @@ static void half_arithmetic(struct step *step) {
     enum operation operation = step->instruction->operation;
     read_halves(step, 0, ROLE_DATA, a);
     read_halves(step, 1, ROLE_DATA, operation == OP_HADD2 ? c : b);
-    if (operation == OP_HFMA2) read_halves(step, 2, ROLE_DATA, c);
+    if (operation == OP_HFMA2)
+        read_halves(step, 2, ROLE_DATA, c);
     bool widens = step_has(step, MOD_F32);
     struct partial result = {0};
     for (unsigned i = 0; i < (widens ? 1U : 2U); i++) {
-        result.bits |= rounded(step, widens ? DTYPE_FLOAT32 : half_type(step), fma(a[i].number, b[i].number, c[i].number)) << 16 * i;
-        if (a[i].is_known && b[i].is_known && c[i].is_known) result.known |= low_bits(widens ? 32 : 16) << 16 * i;
+        result.bits |= rounded(step, widens ? DTYPE_FLOAT32 : half_type(step),
+                               fma(a[i].number, b[i].number, c[i].number))
+                       << 16 * i;
+        if (a[i].is_known && b[i].is_known && c[i].is_known)
+            result.known |= low_bits(widens ? 32 : 16) << 16 * i;
     }
     step_write_partial(step, 0, result);
 }
@@ -231,14 +288,20 @@ static void compare_halves(struct step *step) {
     read_halves(step, 0, ROLE_LEFT, left);
     read_halves(step, 1, ROLE_RIGHT, right);
     for (unsigned i = 0; i < 2; i++)
-        outcomes[i] = (struct partial){comparison_holds(step->instruction, relate(left[i].number, right[i].number)), left[i].is_known && right[i].is_known};
+        outcomes[i] = (struct partial){
+            comparison_holds(step->instruction, relate(left[i].number, right[i].number)),
+            left[i].is_known && right[i].is_known};
     if (step_has(step, MOD_H_AND)) {
-        step_write_comparison(step, (struct partial){outcomes[0].bits & outcomes[1].bits, outcomes[0].known & outcomes[1].known}, step_source(step, 2));
+        step_write_comparison(step,
+                              (struct partial){outcomes[0].bits & outcomes[1].bits,
+                                               outcomes[0].known & outcomes[1].known},
+                              step_source(step, 2));
         return;
     }
     struct partial other = step_test(step, step_source(step, 2), ROLE_DATA);
     step->kind = KIND_COMPARED;
-    for (unsigned i = 0; i < 2; i++) step_write_predicate(step, i, step_combine(step, outcomes[i], other));
+    for (unsigned i = 0; i < 2; i++)
+        step_write_predicate(step, i, step_combine(step, outcomes[i], other));
 }
 
 handler *const float_handlers[OPERATION_COUNT] = {

@@ -9,12 +9,16 @@ static uint64_t read_bits(struct step *step, unsigned source) {
 
 // -x is ~x + 1 with the carry kept, so that an addition sees it.
 static wide decorated(const struct operand *operand, uint64_t bits) {
-    if (!operand->negated && !operand->inverted) return bits;
+    if (!operand->negated && !operand->inverted)
+        return bits;
     return (wide)(~bits & low_bits(32 * operand->words)) + operand->negated;
 }
 
 static wide read_term(struct step *step, const struct operand *operand) {
-    return decorated(operand, step_read(step, operand, operand->negated || operand->inverted ? ROLE_DATA : ROLE_ADDEND).bits);
+    return decorated(
+        operand,
+        step_read(step, operand, operand->negated || operand->inverted ? ROLE_DATA : ROLE_ADDEND)
+            .bits);
 }
 
 static unsigned read_carry(struct step *step, const struct operand *operand) {
@@ -23,14 +27,16 @@ static unsigned read_carry(struct step *step, const struct operand *operand) {
 
 static void write_sum(struct step *step, wide sum, unsigned bits, unsigned shift) {
     step_write(step, 0, sum >> shift);
-    for (unsigned i = 1; i < step->instruction->result_count; i++) step_write_predicate(step, i, step_result(step, sum >> bits >= i));
+    for (unsigned i = 1; i < step->instruction->result_count; i++)
+        step_write_predicate(step, i, step_result(step, sum >> bits >= i));
 }
 
 static void add(struct step *step) {
     wide sum = 0;
     for (unsigned i = 0; i < instruction_source_count(step->instruction); i++) {
         const struct operand *source = step_source(step, i);
-        sum += source->kind == OPERAND_PREDICATE ? read_carry(step, source) : read_term(step, source);
+        sum +=
+            source->kind == OPERAND_PREDICATE ? read_carry(step, source) : read_term(step, source);
     }
     write_sum(step, sum, 32 * step->instruction->operands[0].words, 0);
 }
@@ -45,8 +51,10 @@ static uint64_t extended(const struct step *step, uint64_t bits) {
 
 static void multiply_add(struct step *step) {
     const struct operand *factor = step_source(step, 1), *addend = step_source(step, 2);
-    bool is_high = step_has(step, MOD_HI), is_addition = factor->kind == OPERAND_IMMEDIATE && factor->value == 1 && !is_high;
-    uint64_t left = extended(step, step_read(step, step_source(step, 0), is_addition ? ROLE_ADDEND : ROLE_DATA).bits);
+    bool is_high = step_has(step, MOD_HI),
+         is_addition = factor->kind == OPERAND_IMMEDIATE && factor->value == 1 && !is_high;
+    uint64_t left = extended(
+        step, step_read(step, step_source(step, 0), is_addition ? ROLE_ADDEND : ROLE_DATA).bits);
     unsigned bits = 32 * addend->words;
     wide sum = left * extended(step, read_bits(step, 1)) & low_bits(bits);
     sum += read_term(step, addend);
@@ -56,10 +64,13 @@ static void multiply_add(struct step *step) {
 
 static void shift_add(struct step *step) {
     uint64_t scaled = read_bits(step, 0);
-    if (step_has(step, MOD_SX32)) scaled = sign_extended(scaled, 32);
-    else scaled |= read_bits(step, 2) << 32;
+    if (step_has(step, MOD_SX32))
+        scaled = sign_extended(scaled, 32);
+    else
+        scaled |= read_bits(step, 2) << 32;
     scaled = scaled << read_bits(step, 3) >> (step_has(step, MOD_HI) ? 32 : 0);
-    wide sum = decorated(step_source(step, 0), (uint32_t)scaled) + read_term(step, step_source(step, 1));
+    wide sum =
+        decorated(step_source(step, 0), (uint32_t)scaled) + read_term(step, step_source(step, 1));
     sum += read_carry(step, step_source(step, 4));
     write_sum(step, sum, 32, 0);
 }
@@ -86,26 +97,33 @@ static enum relation relate(const struct step *step, uint64_t left, uint64_t rig
 }
 
 // Newer forms have predicate results too, whose meaning is not known.
-static void write_extreme(struct step *step, uint64_t first, uint64_t second, const struct operand *takes_minimum) {
+static void write_extreme(struct step *step, uint64_t first, uint64_t second,
+                          const struct operand *takes_minimum) {
     bool minimum = step_test(step, takes_minimum, ROLE_CONDITION).bits;
     uint64_t result = (relate(step, first, second) == IS_LESS) == minimum ? first : second;
-    if (step_has(step, MOD_RELU) && (int32_t)result < 0) result = 0;
+    if (step_has(step, MOD_RELU) && (int32_t)result < 0)
+        result = 0;
     for (unsigned i = 0; i < step->instruction->result_count; i++) {
-        if (step->instruction->operands[i].kind == OPERAND_REGISTER) step_write(step, i, result);
-        else step_write_partial(step, i, (struct partial){0});
+        if (step->instruction->operands[i].kind == OPERAND_REGISTER)
+            step_write(step, i, result);
+        else
+            step_write_partial(step, i, (struct partial){0});
     }
 }
 
 static void minimum_or_maximum(struct step *step) {
     uint64_t first = read_bits(step, 0);
-    if (instruction_source_count(step->instruction) > 3) step->is_unknown = step->is_unknown || step_test(step, step_source(step, 3), ROLE_CONDITION).bits;
+    if (instruction_source_count(step->instruction) > 3)
+        step->is_unknown =
+            step->is_unknown || step_test(step, step_source(step, 3), ROLE_CONDITION).bits;
     write_extreme(step, first, read_bits(step, 1), step_source(step, 2));
 }
 
 static void extreme_of_three(struct step *step) {
     uint64_t first = read_bits(step, 0), second = read_bits(step, 1);
     bool minimum = step_test(step, step_source(step, 3), ROLE_CONDITION).bits;
-    write_extreme(step, (relate(step, first, second) == IS_LESS) == minimum ? first : second, read_bits(step, 2), step_source(step, 3));
+    write_extreme(step, (relate(step, first, second) == IS_LESS) == minimum ? first : second,
+                  read_bits(step, 2), step_source(step, 3));
 }
 
 static void add_then_extreme(struct step *step) {
@@ -122,7 +140,9 @@ static unsigned read_count(struct step *step, unsigned source) {
 static void extend_sign(struct step *step) {
     uint64_t value = read_bits(step, 0);
     unsigned bits = read_count(step, 1);
-    step_write(step, 0, is_signed(step) && bits ? (uint64_t)sign_extended(value, bits) : value & low_bits(bits));
+    step_write(step, 0,
+               is_signed(step) && bits ? (uint64_t)sign_extended(value, bits)
+                                       : value & low_bits(bits));
 }
 
 static void bit_mask(struct step *step) {
@@ -132,13 +152,18 @@ static void bit_mask(struct step *step) {
 
 static void find_leading_one(struct step *step) {
     uint32_t value = read_bits(step, 0);
-    if (is_signed(step) && (int32_t)value < 0) value = ~value;
-    step_write(step, 0, !value ? UINT32_MAX : step_has(step, MOD_SH) ? __builtin_clz(value) : 31U - __builtin_clz(value));
+    if (is_signed(step) && (int32_t)value < 0)
+        value = ~value;
+    step_write(step, 0,
+               !value                   ? UINT32_MAX
+               : step_has(step, MOD_SH) ? __builtin_clz(value)
+                                        : 31U - __builtin_clz(value));
 }
 
 static void reverse_bits(struct step *step) {
     uint32_t value = read_bits(step, 0), reversed = 0;
-    for (int bit = 0; bit < 32; bit++) reversed |= (value >> bit & 1) << (31 - bit);
+    for (int bit = 0; bit < 32; bit++)
+        reversed |= (value >> bit & 1) << (31 - bit);
     step_write(step, 0, reversed);
 }
 
@@ -163,31 +188,45 @@ static struct partial apply_table(unsigned table, const struct partial inputs[3]
 }
 
 static void logic(struct step *step) {
-    enum { A_AND_B = 0xc0, A_OR_B = 0xfc };
+    enum {
+        A_AND_B = 0xc0,
+        A_OR_B = 0xfc
+    };
     unsigned table = read_bits(step, 3);
     // Aligning or tagging a pointer leaves it that pointer.
-    bool keeps_pointer = (table == A_AND_B || table == A_OR_B) && step_source(step, 1)->kind == OPERAND_IMMEDIATE;
+    bool keeps_pointer =
+        (table == A_AND_B || table == A_OR_B) && step_source(step, 1)->kind == OPERAND_IMMEDIATE;
     struct partial inputs[3];
-    for (unsigned i = 0; i < 3; i++) inputs[i] = step_read(step, step_source(step, i), i == 0 && keeps_pointer ? ROLE_ADDEND : ROLE_DATA);
-    struct partial result = apply_table(table, inputs), other = step_test(step, step_source(step, 4), ROLE_DATA);
+    for (unsigned i = 0; i < 3; i++)
+        inputs[i] = step_read(step, step_source(step, i),
+                              i == 0 && keeps_pointer ? ROLE_ADDEND : ROLE_DATA);
+    struct partial result = apply_table(table, inputs),
+                   other = step_test(step, step_source(step, 4), ROLE_DATA);
     step_write_partial(step, 1, result);
-    struct partial nonzero = {(uint32_t)result.bits != 0, (uint32_t)(result.bits & result.known) || (uint32_t)result.known == ALL_KNOWN};
-    step_write_predicate(step, 0, apply_table(step_has(step, MOD_PAND) ? A_AND_B : A_OR_B, (struct partial[]){nonzero, other, other}));
+    struct partial nonzero = {(uint32_t)result.bits != 0, (uint32_t)(result.bits & result.known) ||
+                                                              (uint32_t)result.known == ALL_KNOWN};
+    step_write_predicate(step, 0,
+                         apply_table(step_has(step, MOD_PAND) ? A_AND_B : A_OR_B,
+                                     (struct partial[]){nonzero, other, other}));
 }
 
 static void predicate_logic(struct step *step) {
     struct partial inputs[3];
-    for (unsigned i = 0; i < 3; i++) inputs[i] = step_test(step, step_source(step, i), ROLE_DATA);
-    for (unsigned i = 0; i < 2; i++) step_write_predicate(step, i, apply_table(read_bits(step, 3 + i), inputs));
+    for (unsigned i = 0; i < 3; i++)
+        inputs[i] = step_test(step, step_source(step, i), ROLE_DATA);
+    for (unsigned i = 0; i < 2; i++)
+        step_write_predicate(step, i, apply_table(read_bits(step, 3 + i), inputs));
 }
 
 static void compare(struct step *step) {
     uint64_t left = step_read(step, step_source(step, 0), ROLE_LEFT).bits;
-    enum relation relation = relate(step, left, step_read(step, step_source(step, 1), ROLE_RIGHT).bits);
+    enum relation relation =
+        relate(step, left, step_read(step, step_source(step, 1), ROLE_RIGHT).bits);
     struct partial outcome = step_result(step, comparison_holds(step->instruction, relation));
     if (step_has(step, MOD_EX)) {
         struct partial low = step_test(step, step_source(step, 3), ROLE_LOW_HALF);
-        if (relation == IS_EQUAL) outcome = (struct partial){low.bits, low.known & outcome.known};
+        if (relation == IS_EQUAL)
+            outcome = (struct partial){low.bits, low.known & outcome.known};
     }
     step_write_comparison(step, outcome, step_source(step, 2));
 }
@@ -197,8 +236,10 @@ static void permute_bytes(struct step *step) {
     bool has_selectors = !step->is_unknown, is_read[2] = {false, false};
     struct partial words[2] = {{0}, {0}};
     for (unsigned position = 0; position < 4; position++) {
-        unsigned selector = selectors.bits >> 4 * position & 15, word = selector >> 2 & 1, shift = 8 * (selector & 3);
-        if (!is_read[word]) words[word] = step_read(step, step_source(step, 2 * word), ROLE_DATA);
+        unsigned selector = selectors.bits >> 4 * position & 15, word = selector >> 2 & 1,
+                 shift = 8 * (selector & 3);
+        if (!is_read[word])
+            words[word] = step_read(step, step_source(step, 2 * word), ROLE_DATA);
         is_read[word] = true;
         uint8_t bits = words[word].bits >> shift, known = words[word].known >> shift;
         if (selector & 8) { // the byte's sign, eight times
@@ -212,11 +253,16 @@ static void permute_bytes(struct step *step) {
 }
 
 static void pack_predicates(struct step *step) {
-    unsigned shift = step_has(step, MOD_B1) ? 8 : step_has(step, MOD_B2) ? 16 : step_has(step, MOD_B3) ? 24 : 0;
+    unsigned shift = step_has(step, MOD_B1)   ? 8
+                     : step_has(step, MOD_B2) ? 16
+                     : step_has(step, MOD_B3) ? 24
+                                              : 0;
     struct partial result = step_read(step, step_source(step, 1), ROLE_DATA);
     for (unsigned number = 0; number < PREDICATE_COUNT; number++) {
-        if (!(read_bits(step, 2) >> number & 1)) continue;
-        struct operand predicate = {.kind = OPERAND_PREDICATE, .slot = step_source(step, 0)->slot + number, .words = 1};
+        if (!(read_bits(step, 2) >> number & 1))
+            continue;
+        struct operand predicate = {
+            .kind = OPERAND_PREDICATE, .slot = step_source(step, 0)->slot + number, .words = 1};
         struct partial truth = step_test(step, &predicate, ROLE_DATA);
         unsigned bit = shift + number;
         result.bits = (result.bits & ~(UINT64_C(1) << bit)) | truth.bits << bit;
@@ -230,33 +276,45 @@ static void unpack_predicates(struct step *step) {
     unsigned shift = source->swizzle ? 8 * (source->swizzle - SWIZZLE_B1 + 1) : 0;
     struct partial packed = step_read(step, source, ROLE_DATA);
     for (unsigned number = 0; number < file->words; number++) {
-        struct value truth = {.kind = KIND_COMPUTED, .bits = packed.bits >> (shift + number) & 1,
-                              .known = packed.known >> (shift + number) & 1 ? ALL_KNOWN : 0, .instruction = step->instruction};
-        if (read_bits(step, 1) >> number & 1) step_set(step, file, number, trace_derive(&step->world->trace, truth, step->inputs, step->input_count));
+        struct value truth = {.kind = KIND_COMPUTED,
+                              .bits = packed.bits >> (shift + number) & 1,
+                              .known = packed.known >> (shift + number) & 1 ? ALL_KNOWN : 0,
+                              .instruction = step->instruction};
+        if (read_bits(step, 1) >> number & 1)
+            step_set(step, file, number,
+                     trace_derive(&step->world->trace, truth, step->inputs, step->input_count));
     }
 }
 
 static void read_special(struct step *step) {
     const struct operand *result = &step->instruction->operands[0];
-    step_set(step, result, 0, launch_special(&step->world->launch, &step->world->trace, step_source(step, 0)->value));
-    if (result->words == 2) step_set(step, result, 1, VALUE_UNDEFINED);
+    step_set(
+        step, result, 0,
+        launch_special(&step->world->launch, &step->world->trace, step_source(step, 0)->value));
+    if (result->words == 2)
+        step_set(step, result, 1, VALUE_UNDEFINED);
 }
 
 static void read_pc(struct step *step) {
     const struct operand *target = instruction_find(step->instruction, OPERAND_TARGET);
-    step_write(step, 0, machine_position(step->machine).code->section->address + (target ? target->value : step->instruction->offset));
+    step_write(step, 0,
+               machine_position(step->machine).code->section->address +
+                   (target ? target->value : step->instruction->offset));
 }
 
 static bool is_same_in_all_threads(const struct step *step) {
     for (unsigned i = 0; i < step->input_count; i++)
-        if (step_value(step, step->inputs[i].value)->origins & (FROM_THREAD | FROM_LOAD | FROM_ELSEWHERE)) return false;
+        if (step_value(step, step->inputs[i].value)->origins &
+            (FROM_THREAD | FROM_LOAD | FROM_ELSEWHERE))
+            return false;
     return true;
 }
 
 // One lane settles ANY with true, and ALL with false.
 static void vote(struct step *step) {
     struct partial own = step_test(step, step_source(step, 0), ROLE_DATA);
-    bool is_settled = !step_has(step, MOD_EQ) && (own.bits == step_has(step, MOD_ANY) || is_same_in_all_threads(step));
+    bool is_settled = !step_has(step, MOD_EQ) &&
+                      (own.bits == step_has(step, MOD_ANY) || is_same_in_all_threads(step));
     step->origins = is_settled ? 0 : FROM_ELSEWHERE;
     step_write_predicate(step, 1, (struct partial){own.bits, own.known && is_settled});
     step->origins = FROM_ELSEWHERE;
@@ -266,8 +324,10 @@ static void vote(struct step *step) {
 static void shuffle(struct step *step) {
     value_id own = step_word(step, step_source(step, 0), 0);
     step_use(step, own, ROLE_DATA);
-    if (is_same_in_all_threads(step)) step_set(step, &step->instruction->operands[1], 0, own);
-    else step_receive(step, &step->instruction->operands[1]);
+    if (is_same_in_all_threads(step))
+        step_set(step, &step->instruction->operands[1], 0, own);
+    else
+        step_receive(step, &step->instruction->operands[1]);
     step_set(step, &step->instruction->operands[0], 0, VALUE_UNDEFINED);
 }
 

@@ -1,16 +1,26 @@
 // Loads, stores and atomics.
 #include "replay/step.h"
 
-enum { LARGEST_ACCESS = 32, WINDOW_BITS = 24 };
+enum {
+    LARGEST_ACCESS = 32,
+    WINDOW_BITS = 24
+};
 
-static struct access locate(struct step *step, const struct operand *operand, enum address_space space) {
+static struct access locate(struct step *step, const struct operand *operand,
+                            enum address_space space) {
     struct world *world = step->world;
     struct step sum = {.world = world, .machine = step->machine, .instruction = step->instruction};
     struct operand base = {.slot = operand->slot, .words = operand->words};
     struct operand uniform = {.slot = operand->uniform_slot, .words = operand->is_wide ? 2 : 1};
-    uint64_t address = (step_read(&sum, &base, operand->scale ? ROLE_DATA : ROLE_ADDEND).bits << operand->scale) + (uint64_t)operand->value;
-    if (operand->has_uniform && !operand->is_descriptor) address += step_read(&sum, &uniform, ROLE_ADDEND).bits;
-    struct access access = {.instruction = step->instruction, .step = world->steps, .size = step->instruction->size, .has_address = !sum.is_unknown};
+    uint64_t address =
+        (step_read(&sum, &base, operand->scale ? ROLE_DATA : ROLE_ADDEND).bits << operand->scale) +
+        (uint64_t)operand->value;
+    if (operand->has_uniform && !operand->is_descriptor)
+        address += step_read(&sum, &uniform, ROLE_ADDEND).bits;
+    struct access access = {.instruction = step->instruction,
+                            .step = world->steps,
+                            .size = step->instruction->size,
+                            .has_address = !sum.is_unknown};
     if (space == IN_SHARED || space == IN_LOCAL) {
         access.space = space == IN_SHARED ? SPACE_SHARED : SPACE_LOCAL;
         address &= low_bits(WINDOW_BITS);
@@ -18,13 +28,17 @@ static struct access locate(struct step *step, const struct operand *operand, en
         access.space = launch_resolve(&world->launch, &address);
     }
     access.address = address;
-    struct value whole = {.kind = KIND_COMPUTED, .bits = address, .known = sum.is_unknown ? 0 : ALL_KNOWN, .instruction = step->instruction};
+    struct value whole = {.kind = KIND_COMPUTED,
+                          .bits = address,
+                          .known = sum.is_unknown ? 0 : ALL_KNOWN,
+                          .instruction = step->instruction};
     access.address_value = trace_derive(&world->trace, whole, sum.inputs, sum.input_count);
     return access;
 }
 
 static struct access locate_own(struct step *step, enum access_kind kind) {
-    struct access access = locate(step, instruction_find(step->instruction, OPERAND_ADDRESS), step->instruction->space);
+    struct access access = locate(step, instruction_find(step->instruction, OPERAND_ADDRESS),
+                                  step->instruction->space);
     access.kind = kind;
     return access;
 }
@@ -40,15 +54,22 @@ static struct fetched fetch(const struct world *world, struct access *access) {
     struct fetched data = {0};
     // The dump has local memory as it was at the end, not as this load found it.
     if (access->has_address && access->space != SPACE_LOCAL) {
-        access->status = target_read(launch->target, &launch->thread, access->space, access->address, access->size, data.bytes);
-        if (access->status == READ_OK && !(launch->withheld >> access->space & 1)) data.known = low_bits(access->size);
-        else memset(data.bytes, 0, sizeof(data.bytes));
+        access->status = target_read(launch->target, &launch->thread, access->space,
+                                     access->address, access->size, data.bytes);
+        if (access->status == READ_OK && !(launch->withheld >> access->space & 1))
+            data.known = low_bits(access->size);
+        else
+            memset(data.bytes, 0, sizeof(data.bytes));
     }
-    for (const struct patch *patch = world->patches; patch && patch < world->patches + world->patch_count; patch++) {
-        bool applies = patch->has_address ? access->has_address && access->space == patch->space : access->step == patch->step;
-        uint64_t start = patch->has_address ? access->address - patch->address : -(uint64_t)patch->offset;
+    for (const struct patch *patch = world->patches;
+         patch && patch < world->patches + world->patch_count; patch++) {
+        bool applies = patch->has_address ? access->has_address && access->space == patch->space
+                                          : access->step == patch->step;
+        uint64_t start =
+            patch->has_address ? access->address - patch->address : -(uint64_t)patch->offset;
         for (unsigned byte = 0; applies && byte < access->size; byte++) {
-            if (start + byte >= (patch->repeats + 1) * patch->size) continue;
+            if (start + byte >= (patch->repeats + 1) * patch->size)
+                continue;
             data.bytes[byte] = patch->value >> 8 * ((start + byte) % patch->size);
             data.patched |= 1U << byte;
         }
@@ -62,28 +83,47 @@ static struct value extended(const struct step *step, struct value value, unsign
     bool is_signed = dtype_is_signed(instruction_integer_type(step->instruction));
     value.bits >>= 8 * byte;
     value.known >>= 8 * byte;
-    value.bits = is_signed ? (uint32_t)sign_extended(value.bits, width) : value.bits & low_bits(width);
-    value.known = is_signed ? (uint32_t)sign_extended(value.known, width) : value.known | ~low_bits(width);
+    value.bits =
+        is_signed ? (uint32_t)sign_extended(value.bits, width) : value.bits & low_bits(width);
+    value.known =
+        is_signed ? (uint32_t)sign_extended(value.known, width) : value.known | ~low_bits(width);
     return value;
 }
 
 // The instruction's one or two bytes out of a word.
 static value_id part_of(struct step *step, value_id word, unsigned byte) {
-    struct value part = {.kind = KIND_COMPUTED, .bits = step_value(step, word)->bits, .known = step_value(step, word)->known, .instruction = step->instruction};
-    return trace_derive(&step->world->trace, extended(step, part, byte), &(struct input){word, ROLE_DATA}, 1);
+    struct value part = {.kind = KIND_COMPUTED,
+                         .bits = step_value(step, word)->bits,
+                         .known = step_value(step, word)->known,
+                         .instruction = step->instruction};
+    return trace_derive(&step->world->trace, extended(step, part, byte),
+                        &(struct input){word, ROLE_DATA}, 1);
 }
 
-static value_id load_word(struct step *step, const struct access *access, const struct fetched *data, unsigned word) {
+static value_id load_word(struct step *step, const struct access *access,
+                          const struct fetched *data, unsigned word) {
     struct trace *trace = &step->world->trace;
     uint64_t address = access->address + UINT64_C(4) * word;
     unsigned size = MIN(access->size, 4);
-    struct store own = access->has_address ? stores_find(&step->machine->stores, trace, access->space, address / 4 * 4) : (struct store){0};
-    if (own.written >> address % 4 & low_bits(size)) return size == 4 ? own.value : part_of(step, own.value, address % 4);
-    if (access->space == SPACE_LOCAL) return VALUE_UNDEFINED;
-    struct value value = {.kind = KIND_LOADED, .detail = trace->accesses.count - 1, .word = word, .origins = FROM_LOAD, .instruction = step->instruction};
+    struct store own = access->has_address ? stores_find(&step->machine->stores, trace,
+                                                         access->space, address / 4 * 4)
+                                           : (struct store){0};
+    if (own.written >> address % 4 & low_bits(size))
+        return size == 4 ? own.value : part_of(step, own.value, address % 4);
+    if (access->space == SPACE_LOCAL)
+        return VALUE_UNDEFINED;
+    struct value value = {.kind = KIND_LOADED,
+                          .detail = trace->accesses.count - 1,
+                          .word = word,
+                          .origins = FROM_LOAD,
+                          .instruction = step->instruction};
     memcpy(&value.bits, &data->bytes[4UL * word], sizeof(value.bits));
-    for (unsigned byte = 0; byte < 4; byte++) value.known |= data->known >> (4 * word + byte) & 1 ? 0xffU << 8 * byte : 0;
-    if (data->patched >> 4 * word & 15) value.origins |= FROM_PATCH | HOLDS_PATCH;
+    for (unsigned byte = 0; byte < 4; byte++)
+        value.known |= data->known >> (4 * word + byte) & 1 ? 0xffU << 8 * byte : 0;
+    if (value.known)
+        value.origins |= FROM_MEMORY;
+    if (data->patched >> 4 * word & 15)
+        value.origins |= FROM_PATCH | HOLDS_PATCH;
     return trace_add(trace, size == 4 ? value : extended(step, value, 0));
 }
 
@@ -102,14 +142,21 @@ static void load(struct step *step) {
     // A 256-bit load names the registers of its upper half first.
     for (unsigned result = instruction->result_count, word = 0; result-- > 0;)
         for (unsigned i = 0; i < instruction->operands[result].words; i++, word++)
-            step_set(step, &instruction->operands[result], i, is_masked(instruction) ? VALUE_UNDEFINED : load_word(step, &access, &data, word));
+            step_set(step, &instruction->operands[result], i,
+                     is_masked(instruction) ? VALUE_UNDEFINED
+                                            : load_word(step, &access, &data, word));
 }
 
 void step_receive(struct step *step, const struct operand *result) {
-    struct access access = {.instruction = step->instruction, .step = step->world->steps, .kind = ACCESS_RECEIVE, .space = SPACE_SHARED, .size = 4 * MIN(result->words, 4)};
+    struct access access = {.instruction = step->instruction,
+                            .step = step->world->steps,
+                            .kind = ACCESS_RECEIVE,
+                            .space = SPACE_SHARED,
+                            .size = 4 * MIN(result->words, 4)};
     struct fetched data = fetch(step->world, &access);
     ARRAY_PUSH(step->world->trace.accesses, access);
-    for (unsigned word = 0; word < access.size / 4U; word++) step_set(step, result, word, load_word(step, &access, &data, word));
+    for (unsigned word = 0; word < access.size / 4U; word++)
+        step_set(step, result, word, load_word(step, &access, &data, word));
 }
 
 static void load_constant(struct step *step) {
@@ -118,38 +165,48 @@ static void load_constant(struct step *step) {
     step_set(step, &step->instruction->operands[0], 0, part_of(step, word, byte));
 }
 
-static void write_word(struct step *step, const struct access *access, unsigned word, value_id value) {
+static void write_word(struct step *step, const struct access *access, unsigned word,
+                       value_id value) {
     struct trace *trace = &step->world->trace;
     struct stores *stores = &step->machine->stores;
     uint64_t address = access->address + UINT64_C(4) * word;
     if (!access->has_address) {
         // A store to an unknown global address is taken to miss what this thread reads back.
-        if (access->space != SPACE_GLOBAL) stores_forget(stores, access->space);
+        if (access->space != SPACE_GLOBAL)
+            stores_forget(stores, access->space);
         return;
     }
     if (step->guard && !value_is_known(step_value(step, step->guard))) {
-        value_id old = access->size >= 4 ? stores_find(stores, trace, access->space, address).value : VALUE_UNDEFINED;
+        value_id old = access->size >= 4 ? stores_find(stores, trace, access->space, address).value
+                                         : VALUE_UNDEFINED;
         value = trace_merge(trace, old, value, step->guard, 0);
     }
-    if (address % MIN(access->size, 4) == 0) stores_write(stores, trace, access->space, address, MIN(access->size, 4), value);
+    if (address % MIN(access->size, 4) == 0)
+        stores_write(stores, trace, access->space, address, MIN(access->size, 4), value);
 }
 
 static void store(struct step *step) {
     struct access access = locate_own(step, ACCESS_WRITE);
     ARRAY_PUSH(step->world->trace.accesses, access);
     for (unsigned word = 0; word < (access.size + 3U) / 4; word++)
-        write_word(step, &access, word, is_masked(step->instruction) ? VALUE_UNDEFINED : step_word(step, step_source(step, 1 + word / 4), word % 4));
+        write_word(step, &access, word,
+                   is_masked(step->instruction)
+                       ? VALUE_UNDEFINED
+                       : step_word(step, step_source(step, 1 + word / 4), word % 4));
 }
 
 static void atomic(struct step *step) {
     struct access access = locate_own(step, ACCESS_ATOMIC);
     ARRAY_PUSH(step->world->trace.accesses, access);
-    for (unsigned word = 0; word < access.size / 4U; word++) write_word(step, &access, word, VALUE_UNDEFINED);
+    for (unsigned word = 0; word < access.size / 4U; word++)
+        write_word(step, &access, word, VALUE_UNDEFINED);
     step->origins = FROM_ELSEWHERE;
     for (unsigned i = 0; i < step->instruction->result_count; i++) {
         const struct operand *result = &step->instruction->operands[i];
-        if (result->kind == OPERAND_REGISTER && !slot_is_constant(result->slot)) step_receive(step, result);
-        else step_write_partial(step, i, (struct partial){0});
+        if (result->kind == OPERAND_REGISTER && !slot_is_constant(result->slot))
+            step_receive(step, result);
+        else
+            step_write_partial(step, i, (struct partial){0});
     }
 }
 
@@ -160,7 +217,9 @@ static void synchronise(struct step *step) {
 
 static void query_space(struct step *step) {
     struct access access = locate_own(step, ACCESS_READ);
-    enum space asked = step_has(step, MOD_S) ? SPACE_SHARED : step_has(step, MOD_L) ? SPACE_LOCAL : SPACE_GLOBAL;
+    enum space asked = step_has(step, MOD_S)   ? SPACE_SHARED
+                       : step_has(step, MOD_L) ? SPACE_LOCAL
+                                               : SPACE_GLOBAL;
     step_use(step, access.address_value, ROLE_DATA);
     step_write_predicate(step, 0, step_result(step, access.space == asked));
     step_write_partial(step, 1, (struct partial){0});

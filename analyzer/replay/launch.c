@@ -1,6 +1,9 @@
 #include "replay/launch.h"
 
-enum { WINDOW_SIZE = 1 << 24, STAND_IN_STACK_TOP = 0xfffc00 };
+enum {
+    WINDOW_SIZE = 1 << 24,
+    STAND_IN_STACK_TOP = 0xfffc00
+};
 
 #define STAND_IN_SHARED_WINDOW UINT64_C(0xe000000100000000)
 #define STAND_IN_LOCAL_WINDOW UINT64_C(0xe000000200000000)
@@ -15,11 +18,13 @@ static const struct bank_layout BLACKWELL = {0x360, 0x370, 0x37c, 0x2f8, UINT16_
 
 static uint64_t window_of(const struct launch *launch, enum space space) {
     const struct grid *grid = launch->thread.warp.grid;
-    if (space == SPACE_SHARED) return grid->shared_window ? grid->shared_window : STAND_IN_SHARED_WINDOW;
+    if (space == SPACE_SHARED)
+        return grid->shared_window ? grid->shared_window : STAND_IN_SHARED_WINDOW;
     return grid->local_window ? grid->local_window : STAND_IN_LOCAL_WINDOW;
 }
 
-static value_id window_word(const struct launch *launch, struct trace *trace, enum space space, uint32_t offset) {
+static value_id window_word(const struct launch *launch, struct trace *trace, enum space space,
+                            uint32_t offset) {
     return trace_given(trace, window_of(launch, space) >> 8 * offset, true, FROM_STAND_IN);
 }
 
@@ -27,31 +32,47 @@ static uint32_t dimension(struct dim3 size, unsigned index) {
     return index == 0 ? size.x : index == 1 ? size.y : size.z;
 }
 
-static bool read_dumped_bank(const struct launch *launch, unsigned bank, uint32_t offset, uint32_t *word) {
+static bool read_dumped_bank(const struct launch *launch, unsigned bank, uint32_t offset,
+                             uint32_t *word) {
     struct region region;
     struct target *target = launch->target;
-    return target->operations->constant_bank(target, launch->thread.warp.grid, bank, &region) && offset + UINT64_C(4) <= region.size &&
-           target_read(target, NULL, SPACE_GLOBAL, region.start + offset, sizeof(*word), word) == READ_OK;
+    return target->operations->constant_bank(target, launch->thread.warp.grid, bank, &region) &&
+           offset + UINT64_C(4) <= region.size &&
+           target_read(target, NULL, SPACE_GLOBAL, region.start + offset, sizeof(*word), word) ==
+               READ_OK;
 }
 
-value_id launch_constant(const struct launch *launch, struct trace *trace, unsigned bank, uint32_t offset) {
-    const struct bank_layout *layout = launch->program->cubin->arch < 100 ? &BEFORE_BLACKWELL : &BLACKWELL;
+value_id launch_constant(const struct launch *launch, struct trace *trace, unsigned bank,
+                         uint32_t offset) {
+    const struct bank_layout *layout =
+        launch->program->cubin->arch < 100 ? &BEFORE_BLACKWELL : &BLACKWELL;
     const struct grid *grid = launch->thread.warp.grid;
     uint32_t word = 0;
     if (program_constant(launch->program, bank, offset, &word)) {
         uint32_t high = 0;
         program_constant(launch->program, bank, offset | 4, &high);
-        bool is_address = cubin_relocation(launch->program->cubin, program_bank(launch->program, bank), offset & ~7U);
-        return trace_given(trace, word, true, is_address && address_is_stand_in((uint64_t)high << 32) ? FROM_STAND_IN : 0);
+        bool is_address = cubin_relocation(launch->program->cubin,
+                                           program_bank(launch->program, bank), offset & ~7U);
+        return trace_given(trace, word, true,
+                           is_address && address_is_stand_in((uint64_t)high << 32) ? FROM_STAND_IN
+                                                                                   : 0);
     }
     if (bank == 0) {
-        if (offset - layout->block < 12) return trace_given(trace, dimension(grid->threads, (offset - layout->block) / 4), true, FROM_PARAMETER);
-        if (offset - layout->grid < 12) return trace_given(trace, dimension(grid->blocks, (offset - layout->grid) / 4), true, FROM_PARAMETER);
-        if (offset - layout->local_window < 8) return window_word(launch, trace, SPACE_LOCAL, offset - layout->local_window);
-        if (offset - layout->shared_window < 8) return window_word(launch, trace, SPACE_SHARED, offset - layout->shared_window);
+        if (offset - layout->block < 12)
+            return trace_given(trace, dimension(grid->threads, (offset - layout->block) / 4), true,
+                               FROM_PARAMETER);
+        if (offset - layout->grid < 12)
+            return trace_given(trace, dimension(grid->blocks, (offset - layout->grid) / 4), true,
+                               FROM_PARAMETER);
+        if (offset - layout->local_window < 8)
+            return window_word(launch, trace, SPACE_LOCAL, offset - layout->local_window);
+        if (offset - layout->shared_window < 8)
+            return window_word(launch, trace, SPACE_SHARED, offset - layout->shared_window);
     }
-    if (read_dumped_bank(launch, bank, offset, &word)) return trace_given(trace, word, true, FROM_PARAMETER);
-    if (bank == 0 && offset == layout->stack) return trace_given(trace, STAND_IN_STACK_TOP, true, FROM_STAND_IN);
+    if (read_dumped_bank(launch, bank, offset, &word))
+        return trace_given(trace, word, true, FROM_PARAMETER);
+    if (bank == 0 && offset == layout->stack)
+        return trace_given(trace, STAND_IN_STACK_TOP, true, FROM_STAND_IN);
     return trace_given(trace, 0, false, FROM_PARAMETER);
 }
 
@@ -64,28 +85,40 @@ static uint32_t lane_mask(unsigned lane, unsigned which) {
 
 value_id launch_special(const struct launch *launch, struct trace *trace, unsigned number) {
     const struct thread *thread = &launch->thread;
-    if (number - SR_TID_X < 3) return trace_given(trace, dimension(thread->lane.thread, number - SR_TID_X), true, FROM_THREAD);
-    if (number - SR_CTAID_X < 3) return trace_given(trace, dimension(thread->warp.block, number - SR_CTAID_X), true, FROM_THREAD);
-    if (number >= SR_EQMASK && number <= SR_GEMASK) return trace_given(trace, lane_mask(thread->lane.number, number - SR_EQMASK), true, FROM_THREAD);
+    if (number - SR_TID_X < 3)
+        return trace_given(trace, dimension(thread->lane.thread, number - SR_TID_X), true,
+                           FROM_THREAD);
+    if (number - SR_CTAID_X < 3)
+        return trace_given(trace, dimension(thread->warp.block, number - SR_CTAID_X), true,
+                           FROM_THREAD);
+    if (number >= SR_EQMASK && number <= SR_GEMASK)
+        return trace_given(trace, lane_mask(thread->lane.number, number - SR_EQMASK), true,
+                           FROM_THREAD);
     switch (number) {
-    case SR_LANEID: return trace_given(trace, thread->lane.number, true, FROM_THREAD);
-    case SR_SWINHI: return window_word(launch, trace, SPACE_SHARED, 4);
+    case SR_LANEID:
+        return trace_given(trace, thread->lane.number, true, FROM_THREAD);
+    case SR_SWINHI:
+        return window_word(launch, trace, SPACE_SHARED, 4);
     // The stack's limit, and the block's rank in its cluster, which only tags its shared addresses.
     case SR_LMEMHIOFF:
-    case SR_CGA_CTA_ID: return trace_given(trace, 0, true, FROM_STAND_IN);
-    default: return VALUE_UNDEFINED;
+    case SR_CGA_CTA_ID:
+        return trace_given(trace, 0, true, FROM_STAND_IN);
+    default:
+        return VALUE_UNDEFINED;
     }
 }
 
 enum space launch_resolve(const struct launch *launch, uint64_t *address) {
     uint64_t shared = window_of(launch, SPACE_SHARED), local = window_of(launch, SPACE_LOCAL);
     // From sm_90, code builds a shared address from the upper word of the window alone.
-    if (*address - shared >= WINDOW_SIZE && launch->program->cubin->arch >= 90) shared &= ~low_bits(32);
+    if (*address - shared >= WINDOW_SIZE && launch->program->cubin->arch >= 90)
+        shared &= ~low_bits(32);
     if (*address - local < WINDOW_SIZE) {
         *address -= local;
         return SPACE_LOCAL;
     }
-    if (*address - shared >= WINDOW_SIZE) return SPACE_GLOBAL;
+    if (*address - shared >= WINDOW_SIZE)
+        return SPACE_GLOBAL;
     *address -= shared;
     return SPACE_SHARED;
 }

@@ -31,7 +31,8 @@ struct patch {
 };
 
 // A word that is not a parameter: a launch dimension, an address, or a constant of the module.
-value_id launch_constant(const struct launch *launch, struct trace *trace, unsigned bank, uint32_t offset);
+value_id launch_constant(const struct launch *launch, struct trace *trace, unsigned bank,
+                         uint32_t offset);
 value_id launch_special(const struct launch *launch, struct trace *trace, unsigned number);
 // Turns a generic address into one in the space that it names.
 enum space launch_resolve(const struct launch *launch, uint64_t *address);

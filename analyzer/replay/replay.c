@@ -4,7 +4,9 @@
 #include "sass/call_site.h"
 #include "sass/flow.h"
 
-enum { MOST_PATHS = 128 };
+enum {
+    MOST_PATHS = 128
+};
 
 struct goal goal_at(const struct position *frames, size_t frame_count) {
     struct goal goal = {frames, frame_count};
@@ -12,7 +14,8 @@ struct goal goal_at(const struct position *frames, size_t frame_count) {
         goal.leads[i] = flow_leading_to(frames[i]);
         // A call is as good as the goal if its callee cannot avoid that.
         const struct symbol *function = position_function(frames[i]);
-        if (!function || !goal.leads[i][function->offset / INSTRUCTION_SIZE]) break;
+        if (!function || !goal.leads[i][function->offset / INSTRUCTION_SIZE])
+            break;
     }
     return goal;
 }
@@ -24,22 +27,28 @@ void replay_init(struct replay *replay, const struct launch *launch, const struc
     replay->world.first_parameter = trace->values.count;
     for (uint32_t offset = 0; offset < launch->kernel->parameter_size; offset += 4) {
         struct bytes word = bytes_slice(launch->thread.warp.grid->parameters, offset, 4);
-        trace_add(trace, (struct value){.kind = KIND_PARAMETER, .detail = offset, .origins = FROM_PARAMETER,
-                                        .bits = bytes_number(word, 0, word.size), .known = low_bits(8 * word.size)});
+        trace_add(trace, (struct value){.kind = KIND_PARAMETER,
+                                        .detail = offset,
+                                        .origins = FROM_PARAMETER,
+                                        .bits = bytes_number(word, 0, word.size),
+                                        .known = low_bits(8 * word.size)});
     }
     for (size_t i = 0; i < launch->recovered_count; i++) {
-        struct value *word = &trace->values.items[replay->world.first_parameter + launch->recovered[i].offset / 4];
+        struct value *word =
+            &trace->values.items[replay->world.first_parameter + launch->recovered[i].offset / 4];
         word->bits = launch->recovered[i].bits;
         word->known = ALL_KNOWN;
     }
     struct position entry = program_position(launch->program, launch->kernel->symbol->address);
-    if (!entry.code) return;
+    if (!entry.code)
+        return;
     ARRAY_PUSH(replay->paths, (struct machine){0});
     machine_init(replay_path(replay), entry);
 }
 
 static void free_paths(struct replay *replay) {
-    ARRAY_FOR_EACH(loop, replay->loops) free(loop->summary);
+    ARRAY_FOR_EACH(loop, replay->loops)
+        free(loop->summary);
     free(replay->loops.items);
     free(replay->paths.items);
 }
@@ -52,7 +61,8 @@ void replay_deinit(struct replay *replay) {
 void replay_end_path(struct replay *replay) {
     replay->paths.count--;
     replay->is_reported = false;
-    if (replay->paths.count > 1) paths_schedule(replay);
+    if (replay->paths.count > 1)
+        paths_schedule(replay);
 }
 
 static void lose_path(struct replay *replay) {
@@ -63,17 +73,23 @@ static void lose_path(struct replay *replay) {
 // Moves within a function.
 static bool jump(struct machine *path, uint32_t index) {
     struct position *position = &path->frames[path->depth];
-    if (index >= position->code->count) return false;
+    if (index >= position->code->count)
+        return false;
     const struct flow *flow = code_flow(position->code);
-    path->is_at_loop_end = flow->loop_ends[index] && flow->ranks[index] <= flow->ranks[position->index];
+    path->is_at_loop_end =
+        flow->loop_ends[index] && flow->ranks[index] <= flow->ranks[position->index];
     position->index = index;
     return true;
 }
 
 static void go_to(struct replay *replay, struct position target) {
     struct machine *path = replay_path(replay);
-    if (!target.code || !jump(path, target.index)) lose_path(replay);
-    else if (replay->paths.count > 1 && (path->is_at_loop_end || flow_predecessors(code_flow(target.code), target.index).count > 1)) paths_schedule(replay);
+    if (!target.code || !jump(path, target.index))
+        lose_path(replay);
+    else if (replay->paths.count > 1 &&
+             (path->is_at_loop_end ||
+              flow_predecessors(code_flow(target.code), target.index).count > 1))
+        paths_schedule(replay);
 }
 
 static void go_on(struct replay *replay) {
@@ -84,71 +100,100 @@ static void go_on(struct replay *replay) {
 // A copy of the running path, which then runs in its place.
 static bool fork_path(struct replay *replay) {
     replay->has_lost_path |= replay->paths.count == MOST_PATHS;
-    if (replay->paths.count == MOST_PATHS) return false;
+    if (replay->paths.count == MOST_PATHS)
+        return false;
     struct machine copy = *replay_path(replay);
     ARRAY_PUSH(replay->paths, copy);
     return true;
 }
 
-static void assume(struct trace *trace, struct machine *path, const struct operand *predicate, bool holds) {
+static void assume(struct trace *trace, struct machine *path, const struct operand *predicate,
+                   bool holds) {
     value_id *slot = &path->slots[predicate->slot];
-    if (value_is_known(trace_value(trace, *slot))) return;
-    struct value truth = {.kind = KIND_COMPUTED, .bits = holds != predicate->negated, .known = ALL_KNOWN, .origins = FROM_GUESS};
+    if (value_is_known(trace_value(trace, *slot)))
+        return;
+    struct value truth = {.kind = KIND_COMPUTED,
+                          .bits = holds != predicate->negated,
+                          .known = ALL_KNOWN,
+                          .origins = FROM_GUESS};
     *slot = trace_derive(trace, truth, &(struct input){*slot, ROLE_DATA}, 1);
 }
 
 // Whether a control instruction takes effect: its guard and all its predicates.
 static value_id branch_condition(struct step *step) {
     const struct instruction *instruction = step->instruction;
-    bool is_false = false, is_open = instruction_has(instruction, MOD_DIV) || instruction_has(instruction, MOD_CONV);
+    bool is_false = false,
+         is_open = instruction_has(instruction, MOD_DIV) || instruction_has(instruction, MOD_CONV);
     for (int i = -1; i < instruction->operand_count; i++) {
         const struct operand *predicate = i < 0 ? &instruction->guard : &instruction->operands[i];
-        if (predicate->kind != OPERAND_PREDICATE) continue;
+        if (predicate->kind != OPERAND_PREDICATE)
+            continue;
         struct partial truth = step_test(step, predicate, ROLE_DATA);
         is_false |= truth.known && !truth.bits;
         is_open |= !truth.known;
     }
-    struct value condition = {.kind = KIND_COMPUTED, .bits = !is_false, .known = is_false || !is_open ? ALL_KNOWN : 0, .instruction = instruction};
+    struct value condition = {.kind = KIND_COMPUTED,
+                              .bits = !is_false,
+                              .known = is_false || !is_open ? ALL_KNOWN : 0,
+                              .instruction = instruction};
     return trace_derive(&step->world->trace, condition, step->inputs, step->input_count);
 }
 
 // Leaves a copy of the running path to go past a branch, and lets the path itself take it.
-static void fork_at_branch(struct replay *replay, const struct instruction *instruction, value_id condition) {
+static void fork_at_branch(struct replay *replay, const struct instruction *instruction,
+                           value_id condition) {
     struct trace *trace = &replay->world.trace;
     struct position position = machine_position(replay_path(replay));
     const struct operand *second = instruction_find(instruction, OPERAND_PREDICATE);
     replay_path(replay)->guess = condition;
-    paths_note_guess(replay, position, (struct position){position.code, MIN(position.index + 1, position.code->count - 1)});
-    if (!is_function_call(position)) paths_note_guess(replay, position, instruction->operation == OP_RET ? (struct position){0} : branch_target(position));
+    paths_note_guess(
+        replay, position,
+        (struct position){position.code, MIN(position.index + 1, position.code->count - 1)});
+    if (!is_function_call(position))
+        paths_note_guess(replay, position,
+                         instruction->operation == OP_RET ? (struct position){0}
+                                                          : branch_target(position));
     if (position.index + 1 < position.code->count && fork_path(replay)) {
         struct machine *passing = replay_path(replay) - 1;
-        if ((!second || predicate_is_true(second)) && !instruction_has(instruction, MOD_DIV) && !instruction_has(instruction, MOD_CONV))
+        if ((!second || predicate_is_true(second)) && !instruction_has(instruction, MOD_DIV) &&
+            !instruction_has(instruction, MOD_CONV))
             assume(trace, passing, &instruction->guard, false);
         jump(passing, position.index + 1);
     }
     assume(trace, replay_path(replay), &instruction->guard, true);
-    if (second) assume(trace, replay_path(replay), second, true);
+    if (second)
+        assume(trace, replay_path(replay), second, true);
 }
 
 // Decides whether the running path takes a control instruction.
 static bool takes_branch(struct replay *replay, struct step *step) {
-    if (!is_conditional(step->instruction)) return true;
+    if (!is_conditional(step->instruction))
+        return true;
     value_id id = branch_condition(step);
     struct value condition = *step_value(step, id);
     bool depends_on_data = condition.origins & ~FROM_STAND_IN;
-    if (depends_on_data && !leads_to_goal(replay, machine_position(step->machine))) step->machine->decision = id;
-    if (!value_is_known(&condition)) fork_at_branch(replay, step->instruction, id);
+    if (depends_on_data && !leads_to_goal(replay, machine_position(step->machine)))
+        step->machine->decision = id;
+    step->machine->is_steered |= condition.origins & FROM_PATCH;
+    if (!value_is_known(&condition))
+        fork_at_branch(replay, step->instruction, id);
     return condition.bits;
 }
 
 // The address that a call or an indirect branch goes to.
-static bool read_destination(struct replay *replay, const struct instruction *instruction, uint64_t *address) {
-    struct step step = {.world = &replay->world, .machine = replay_path(replay), .instruction = instruction};
+static bool read_destination(struct replay *replay, const struct instruction *instruction,
+                             uint64_t *address) {
+    struct step step = {
+        .world = &replay->world, .machine = replay_path(replay), .instruction = instruction};
     uint64_t section = machine_position(step.machine).code->section->address;
-    *address = instruction->operation == OP_BRX ? section + instruction->offset + INSTRUCTION_SIZE : 0;
-    for (const struct operand *operand = instruction->operands; operand < instruction->operands + instruction->operand_count; operand++) {
-        if (operand->kind == OPERAND_TARGET) *address += section + operand->value;
-        else if (operand->kind != OPERAND_PREDICATE) *address += step_read(&step, operand, ROLE_DATA).bits;
+    *address =
+        instruction->operation == OP_BRX ? section + instruction->offset + INSTRUCTION_SIZE : 0;
+    for (const struct operand *operand = instruction->operands;
+         operand < instruction->operands + instruction->operand_count; operand++) {
+        if (operand->kind == OPERAND_TARGET)
+            *address += section + operand->value;
+        else if (operand->kind != OPERAND_PREDICATE)
+            *address += step_read(&step, operand, ROLE_DATA).bits;
     }
     return !step.is_unknown;
 }
@@ -162,14 +207,19 @@ static void branch_indirectly(struct replay *replay, const struct instruction *i
         return;
     }
     struct neighbours targets = flow_successors(code_flow(position.code), position.index);
-    for (uint32_t i = 1; i < targets.count && fork_path(replay); i++) jump(replay_path(replay) - 1, targets.indices[i]);
-    go_to(replay, targets.count ? (struct position){position.code, targets.indices[0]} : (struct position){0});
+    for (uint32_t i = 1; i < targets.count && fork_path(replay); i++)
+        jump(replay_path(replay) - 1, targets.indices[i]);
+    go_to(replay, targets.count ? (struct position){position.code, targets.indices[0]}
+                                : (struct position){0});
 }
 
 static bool calls_assert(struct replay *replay, const struct instruction *instruction) {
     uint64_t address;
-    if (instruction->operation != OP_CALL || !instruction_has(instruction, MOD_ABS) || !read_destination(replay, instruction, &address)) return false;
-    if (address == replay->goal->assert_routine) return true;
+    if (instruction->operation != OP_CALL || !instruction_has(instruction, MOD_ABS) ||
+        !read_destination(replay, instruction, &address))
+        return false;
+    if (address == replay->goal->assert_routine)
+        return true;
     const char *name = external_function_at(replay->world.launch.program, address);
     return name && strcmp(name, "__assertfail") == 0;
 }
@@ -178,7 +228,9 @@ static void call(struct replay *replay, const struct instruction *instruction) {
     struct machine *path = replay_path(replay);
     struct program *program = replay->world.launch.program;
     uint64_t address;
-    struct position callee = read_destination(replay, instruction, &address) ? program_position(program, address) : (struct position){0};
+    struct position callee = read_destination(replay, instruction, &address)
+                                 ? program_position(program, address)
+                                 : (struct position){0};
     if (callee.code && path->depth + 1 < DEEPEST_CALL) {
         path->frames[++path->depth] = callee;
         return;
@@ -186,7 +238,8 @@ static void call(struct replay *replay, const struct instruction *instruction) {
     // The driver's own functions, such as printf, cannot hold the goal.
     replay->has_lost_path |= callee.code || !external_function_at(program, address);
     for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
-        if (!slot_is_constant(slot) && !call_preserves(program->cubin->arch, slot)) path->slots[slot] = VALUE_UNDEFINED;
+        if (!slot_is_constant(slot) && !call_preserves(program->cubin->arch, slot))
+            path->slots[slot] = VALUE_UNDEFINED;
     go_on(replay);
 }
 
@@ -206,62 +259,72 @@ static void take_branch(struct replay *replay, const struct instruction *instruc
     } else {
         replay_end_path(replay);
     }
-    if (replay->paths.count > 1) paths_schedule(replay);
+    if (replay->paths.count > 1)
+        paths_schedule(replay);
 }
 
 static bool is_at_goal(const struct replay *replay, const struct machine *path) {
     const struct goal *goal = replay->goal;
     for (size_t i = 0; i < goal->frame_count; i++)
-        if (i > path->depth || !position_equal(goal->frames[i], path->frames[path->depth - i])) return false;
+        if (i > path->depth || !position_equal(goal->frames[i], path->frames[path->depth - i]))
+            return false;
     return goal->frame_count;
 }
 
 static bool is_patched_step(const struct world *world) {
     for (size_t i = 0; i < world->patch_count; i++)
-        if (world->patches[i].step == world->steps) return true;
+        if (world->patches[i].step == world->steps)
+            return true;
     return false;
 }
 
 // Decides whether the running path executes a data instruction.
 static bool passes_guard(struct step *step) {
     const struct operand *guard = &step->instruction->guard;
-    if (predicate_is_true(guard)) return true;
+    if (predicate_is_true(guard))
+        return true;
     // To suppose what a load read is to suppose that it ran.
-    if (is_patched_step(step->world)) assume(&step->world->trace, step->machine, guard, true);
+    if (is_patched_step(step->world))
+        assume(&step->world->trace, step->machine, guard, true);
     step->guard = step->machine->slots[guard->slot];
     const struct value *truth = step_value(step, step->guard);
-    if (!step->guard) step->guard = trace_given(&step->world->trace, 0, false, FROM_ELSEWHERE);
-    else if (value_is_known(truth)) return (truth->bits & 1) != guard->negated;
+    if (!step->guard)
+        step->guard = trace_given(&step->world->trace, 0, false, FROM_ELSEWHERE);
+    else if (value_is_known(truth))
+        return (truth->bits & 1) != guard->negated;
     return true;
-}
-
-static bool is_control(const struct instruction *instruction) {
-    return (instruction->operation >= OP_BRA && instruction->operation <= OP_TRAP) || instruction->operation == OP_LOST;
 }
 
 enum event replay_run(struct replay *replay, uint32_t step_limit) {
     struct world *world = &replay->world;
     while (replay->paths.count) {
         struct machine *path = replay_path(replay);
-        if (world->steps >= step_limit && !replay->is_reported) return EVENT_PAUSED;
+        if (world->steps >= step_limit && !replay->is_reported)
+            return EVENT_PAUSED;
         if (path->is_at_loop_end) {
             path->is_at_loop_end = false;
-            if (!paths_repeat_loop(replay)) replay_end_path(replay);
+            if (!paths_repeat_loop(replay))
+                replay_end_path(replay);
             continue;
         }
         const struct instruction *instruction = instruction_at(machine_position(path));
         struct step step = {.world = world, .machine = path, .instruction = instruction};
-        bool was_reported = replay->is_reported, is_branch = is_control(instruction);
+        bool was_reported = replay->is_reported, is_branch = instruction_is_control(instruction);
         world->steps += !was_reported;
         bool runs = is_branch ? was_reported || takes_branch(replay, &step) : passes_guard(&step);
         bool is_goal = runs && !was_reported && is_at_goal(replay, replay_path(replay));
-        replay->is_reported = is_goal || (runs && !was_reported && calls_assert(replay, instruction));
-        if (replay->is_reported) return is_goal ? EVENT_GOAL : EVENT_ASSERT;
+        replay->is_reported =
+            is_goal || (runs && !was_reported && calls_assert(replay, instruction));
+        if (replay->is_reported)
+            return is_goal ? EVENT_GOAL : EVENT_ASSERT;
         if (runs && is_branch) {
             take_branch(replay, instruction);
             continue;
         }
-        if (runs) step_execute(&step);
+        if (runs)
+            step_execute(&step);
+        else if (!is_branch)
+            step_skip(&step);
         go_on(replay);
     }
     return EVENT_DONE;
@@ -272,10 +335,14 @@ static void separate(struct replay *copy) {
     const struct replay shared = *copy;
     memset(&copy->paths, 0, sizeof(copy->paths));
     memset(&copy->loops, 0, sizeof(copy->loops));
-    ARRAY_FOR_EACH(path, shared.paths) ARRAY_PUSH(copy->paths, *path);
-    ARRAY_FOR_EACH(loop, shared.loops) ARRAY_PUSH(copy->loops, *loop);
+    ARRAY_FOR_EACH(path, shared.paths)
+        ARRAY_PUSH(copy->paths, *path);
+    ARRAY_FOR_EACH(loop, shared.loops)
+        ARRAY_PUSH(copy->loops, *loop);
     ARRAY_FOR_EACH(loop, copy->loops)
-        if (loop->summary) loop->summary = memcpy(alloc_resized(NULL, 1, sizeof(*loop->summary)), loop->summary, sizeof(*loop->summary));
+        if (loop->summary)
+            loop->summary = memcpy(alloc_resized(NULL, 1, sizeof(*loop->summary)), loop->summary,
+                                   sizeof(*loop->summary));
 }
 
 void checkpoint_init(struct checkpoint *checkpoint, const struct replay *replay) {

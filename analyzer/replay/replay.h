@@ -8,7 +8,7 @@
 struct goal {
     const struct position *frames;
     size_t frame_count;
-    uint64_t assert_routine; // calls to it end a path; 0 if it is not known
+    uint64_t assert_routine;         // calls to it end a path; 0 if it is not known
     const bool *leads[DEEPEST_CALL]; // for each frame, from where every path comes to it; or NULL
 };
 
@@ -45,7 +45,9 @@ void replay_deinit(struct replay *replay);
 // EVENT_ASSERT executes that instruction, unless replay_end_path() is called first.
 enum event replay_run(struct replay *replay, uint32_t step_limit);
 // Loops are summarised after half of these steps, so a replay nearly always ends within them.
-enum { MOST_REPLAY_STEPS = 2 << 20 };
+enum {
+    MOST_REPLAY_STEPS = 2 << 20
+};
 
 static inline struct machine *replay_path(const struct replay *replay) {
     return &replay->paths.items[replay->paths.count - 1];

@@ -1,23 +1,29 @@
 #include "replay/step.h"
 
-value_id step_constant(struct step *step, const struct operand *operand, unsigned word, unsigned *byte) {
+value_id step_constant(struct step *step, const struct operand *operand, unsigned word,
+                       unsigned *byte) {
     struct world *world = step->world;
     value_id index_id = step->machine->slots[operand->slot];
     struct value index = *step_value(step, index_id);
     uint32_t offset = index.bits + (uint32_t)operand->value + 4 * word;
     *byte = offset % 4;
-    if (!value_is_known(&index)) return trace_given(&world->trace, 0, false, index.origins | FROM_PARAMETER);
+    if (!value_is_known(&index))
+        return trace_given(&world->trace, 0, false, index.origins | FROM_PARAMETER);
     // An index can carry into the number of the bank.
-    if (offset > UINT16_MAX) return VALUE_UNDEFINED;
+    if (offset > UINT16_MAX)
+        return VALUE_UNDEFINED;
     uint32_t in_parameters = offset - world->launch.kernel->parameter_base;
-    if (operand->bank == 0 && in_parameters < world->launch.kernel->parameter_size) return world->first_parameter + in_parameters / 4;
+    if (operand->bank == 0 && in_parameters < world->launch.kernel->parameter_size)
+        return world->first_parameter + in_parameters / 4;
     return launch_constant(&world->launch, &world->trace, operand->bank, offset - *byte);
 }
 
 value_id step_word(struct step *step, const struct operand *operand, unsigned word) {
     unsigned byte;
-    if (operand->kind == OPERAND_IMMEDIATE) return trace_given(&step->world->trace, (uint64_t)operand->value >> 32 * word, true, 0);
-    if (operand->kind != OPERAND_CONSTANT) return step->machine->slots[operand->slot + (slot_is_constant(operand->slot) ? 0 : word)];
+    if (operand->kind == OPERAND_IMMEDIATE)
+        return trace_given(&step->world->trace, (uint64_t)operand->value >> 32 * word, true, 0);
+    if (operand->kind != OPERAND_CONSTANT)
+        return step->machine->slots[operand->slot + (slot_is_constant(operand->slot) ? 0 : word)];
     value_id id = step_constant(step, operand, word, &byte);
     return byte ? VALUE_UNDEFINED : id;
 }
@@ -25,11 +31,13 @@ value_id step_word(struct step *step, const struct operand *operand, unsigned wo
 void step_use(struct step *step, value_id id, enum role role) {
     step->is_unknown |= !value_is_known(step_value(step, id));
     bool is_trivial = (id == VALUE_ZERO || id == VALUE_TRUE) && role < ROLE_LEFT;
-    if (!is_trivial && step->input_count < MOST_INPUTS) step->inputs[step->input_count++] = (struct input){id, role};
+    if (!is_trivial && step->input_count < MOST_INPUTS)
+        step->inputs[step->input_count++] = (struct input){id, role};
 }
 
 struct partial step_read(struct step *step, const struct operand *operand, enum role role) {
-    if (operand->kind == OPERAND_IMMEDIATE && role < ROLE_LEFT) return (struct partial){operand->value & low_bits(32 * operand->words), UINT64_MAX};
+    if (operand->kind == OPERAND_IMMEDIATE && role < ROLE_LEFT)
+        return (struct partial){operand->value & low_bits(32 * operand->words), UINT64_MAX};
     struct partial result = {0, ~low_bits(32 * operand->words)};
     for (unsigned word = 0; word < MIN(operand->words, 2); word++) {
         value_id id = step_word(step, operand, word);
@@ -48,27 +56,39 @@ struct partial step_test(struct step *step, const struct operand *operand, enum 
 static value_id chosen(struct step *step, value_id id, value_id condition) {
     struct value value = *step_value(step, id);
     struct input inputs[] = {{id, ROLE_ADDEND}, {condition, ROLE_CONDITION}};
-    struct value copy = {.kind = KIND_CHOSEN, .bits = value.bits, .known = value.known, .instruction = step->instruction};
-    return step_value(step, condition)->origins ? trace_derive(&step->world->trace, copy, inputs, 2) : id;
+    struct value copy = {.kind = KIND_CHOSEN,
+                         .bits = value.bits,
+                         .known = value.known,
+                         .instruction = step->instruction};
+    return step_value(step, condition)->origins ? trace_derive(&step->world->trace, copy, inputs, 2)
+                                                : id;
 }
 
 void step_set(struct step *step, const struct operand *result, unsigned word, value_id id) {
-    if (slot_is_constant(result->slot)) return;
+    if (slot_is_constant(result->slot))
+        return;
     value_id *slot = &step->machine->slots[result->slot + word];
-    if (!step->guard) *slot = id;
-    else if (value_is_known(step_value(step, step->guard))) *slot = chosen(step, id, step->guard);
-    else *slot = trace_merge(&step->world->trace, *slot, id, step->guard, 0);
+    if (!step->guard)
+        *slot = id;
+    else if (value_is_known(step_value(step, step->guard)))
+        *slot = chosen(step, id, step->guard);
+    else
+        *slot = trace_merge(&step->world->trace, *slot, id, step->guard, 0);
 }
 
 void step_write_partial(struct step *step, unsigned index, struct partial value) {
     const struct operand *result = &step->instruction->operands[index];
     for (unsigned word = 0; word < result->words && !slot_is_constant(result->slot); word++) {
-        struct value made = {.kind = step->kind, .origins = step->origins, .word = word, .instruction = step->instruction};
+        struct value made = {.kind = step->kind,
+                             .origins = step->origins,
+                             .word = word,
+                             .instruction = step->instruction};
         if (word < 2) {
             made.bits = value.bits >> 32 * word;
             made.known = value.known >> 32 * word;
         }
-        step_set(step, result, word, trace_derive(&step->world->trace, made, step->inputs, step->input_count));
+        step_set(step, result, word,
+                 trace_derive(&step->world->trace, made, step->inputs, step->input_count));
     }
 }
 
@@ -77,7 +97,8 @@ void step_write(struct step *step, unsigned index, uint64_t bits) {
 }
 
 void step_write_predicate(struct step *step, unsigned index, struct partial truth) {
-    step_write_partial(step, index, (struct partial){truth.bits & 1, truth.known & 1 ? UINT64_MAX : 0});
+    step_write_partial(step, index,
+                       (struct partial){truth.bits & 1, truth.known & 1 ? UINT64_MAX : 0});
 }
 
 // All words are read before any is written, because they may overlap.
@@ -85,28 +106,38 @@ static void copy(struct step *step, const struct operand *source) {
     const struct operand *result = &step->instruction->operands[0];
     value_id words[4];
     unsigned count = MIN(result->words, COUNT_OF(words));
-    for (unsigned word = 0; word < count; word++) words[word] = step_word(step, source, word);
-    for (unsigned word = 0; word < count; word++) step_set(step, result, word, words[word]);
+    for (unsigned word = 0; word < count; word++)
+        words[word] = step_word(step, source, word);
+    for (unsigned word = 0; word < count; word++)
+        step_set(step, result, word, words[word]);
 }
 
 void step_select(struct step *step) {
-    const struct operand *result = &step->instruction->operands[0], *predicate = step_source(step, 2);
+    const struct operand *result = &step->instruction->operands[0],
+                         *predicate = step_source(step, 2);
     value_id condition = step_word(step, predicate, 0), words[2];
     struct partial truth = step_test(step, predicate, ROLE_CONDITION);
     unsigned count = MIN(result->words, COUNT_OF(words));
     for (unsigned word = 0; word < count; word++) {
-        value_id if_true = step_word(step, step_source(step, 0), word), if_false = step_word(step, step_source(step, 1), word);
-        words[word] = truth.known ? chosen(step, truth.bits ? if_true : if_false, condition)
-                                  : trace_merge(&step->world->trace, if_true, if_false, condition, 0);
+        value_id if_true = step_word(step, step_source(step, 0), word),
+                 if_false = step_word(step, step_source(step, 1), word);
+        words[word] = truth.known
+                          ? chosen(step, truth.bits ? if_true : if_false, condition)
+                          : trace_merge(&step->world->trace, if_true, if_false, condition, 0);
     }
-    for (unsigned word = 0; word < count; word++) step_set(step, result, word, words[word]);
+    for (unsigned word = 0; word < count; word++)
+        step_set(step, result, word, words[word]);
 }
 
 struct partial step_combine(const struct step *step, struct partial outcome, struct partial other) {
     uint64_t both = outcome.known & other.known;
-    if (step_has(step, MOD_XOR)) return (struct partial){outcome.bits ^ other.bits, both};
-    if (step_has(step, MOD_OR)) return (struct partial){outcome.bits | other.bits, both | (outcome.known & outcome.bits) | (other.known & other.bits)};
-    return (struct partial){outcome.bits & other.bits, both | (outcome.known & ~outcome.bits) | (other.known & ~other.bits)};
+    if (step_has(step, MOD_XOR))
+        return (struct partial){outcome.bits ^ other.bits, both};
+    if (step_has(step, MOD_OR))
+        return (struct partial){outcome.bits | other.bits,
+                                both | (outcome.known & outcome.bits) | (other.known & other.bits)};
+    return (struct partial){outcome.bits & other.bits,
+                            both | (outcome.known & ~outcome.bits) | (other.known & ~other.bits)};
 }
 
 void step_write_comparison(struct step *step, struct partial outcome, const struct operand *other) {
@@ -119,23 +150,39 @@ void step_write_comparison(struct step *step, struct partial outcome, const stru
 
 bool comparison_holds(const struct instruction *instruction, enum relation relation) {
     for (unsigned i = 0; i < instruction->modifier_count; i++)
-        if (instruction->modifiers[i] >= MOD_F && instruction->modifiers[i] <= MOD_T) return (instruction->modifiers[i] - MOD_F) & relation;
+        if (instruction->modifiers[i] >= MOD_F && instruction->modifiers[i] <= MOD_T)
+            return (instruction->modifiers[i] - MOD_F) & relation;
     return false;
 }
 
 static void execute_opaque(struct step *step) {
     const struct instruction *instruction = step->instruction;
     step->origins = FROM_ELSEWHERE;
-    for (unsigned i = 0; i < instruction->result_count; i++) step_write_partial(step, i, (struct partial){0});
+    for (unsigned i = 0; i < instruction->result_count; i++)
+        step_write_partial(step, i, (struct partial){0});
+}
+
+void step_skip(struct step *step) {
+    if (!(step_value(step, step->guard)->origins & FROM_LOAD))
+        return;
+    for (const struct operand *result = step->instruction->operands;
+         result < step->instruction->operands + step->instruction->result_count; result++)
+        for (unsigned word = 0; word < result->words && !slot_is_constant(result->slot); word++)
+            step_set(step, result, word, step->machine->slots[result->slot + word]);
 }
 
 void step_execute(struct step *step) {
     unsigned operation = step->instruction->operation;
     const struct operand *copied = instruction_copied(step->instruction);
     step->kind = KIND_COMPUTED;
-    if (copied) copy(step, copied);
-    else if (integer_handlers[operation]) integer_handlers[operation](step);
-    else if (memory_handlers[operation]) memory_handlers[operation](step);
-    else if (float_handlers[operation]) float_handlers[operation](step);
-    else execute_opaque(step);
+    if (copied)
+        copy(step, copied);
+    else if (integer_handlers[operation])
+        integer_handlers[operation](step);
+    else if (memory_handlers[operation])
+        memory_handlers[operation](step);
+    else if (float_handlers[operation])
+        float_handlers[operation](step);
+    else
+        execute_opaque(step);
 }

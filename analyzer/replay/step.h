@@ -5,7 +5,9 @@
 #include "replay/launch.h"
 #include "replay/machine.h"
 
-enum { MOST_INPUTS = 16 };
+enum {
+    MOST_INPUTS = 16
+};
 
 // What all steps of a replay share.
 struct world {
@@ -21,8 +23,9 @@ struct step {
     struct world *world;
     struct machine *machine;
     const struct instruction *instruction;
-    value_id guard; // VALUE_UNDEFINED if there is none; if it is not known, results merge with the old
-    bool is_unknown; // some input is
+    value_id
+        guard; // VALUE_UNDEFINED if there is none; if it is not known, results merge with the old
+    bool is_unknown;  // some input is
     uint16_t origins; // beyond those of the inputs
     uint8_t kind, input_count;
     struct input inputs[MOST_INPUTS];
@@ -35,9 +38,12 @@ struct partial {
 
 typedef void handler(struct step *step);
 // By operation. Each table has the handlers of one file.
-extern handler *const integer_handlers[OPERATION_COUNT], *const float_handlers[OPERATION_COUNT], *const memory_handlers[OPERATION_COUNT];
+extern handler *const integer_handlers[OPERATION_COUNT],
+    *const float_handlers[OPERATION_COUNT], *const memory_handlers[OPERATION_COUNT];
 
 void step_execute(struct step *step);
+// For an instruction whose guard is false: what it leaves alone then depends on that guard.
+void step_skip(struct step *step);
 
 static inline bool step_has(const struct step *step, enum modifier modifier) {
     return instruction_has(step->instruction, modifier);
@@ -54,7 +60,8 @@ static inline const struct value *step_value(const struct step *step, value_id i
 // One word of an operand, without its decorations and without recording it.
 value_id step_word(struct step *step, const struct operand *operand, unsigned word);
 // The word of a constant bank that holds the operand's first byte, plus `word`.
-value_id step_constant(struct step *step, const struct operand *operand, unsigned word, unsigned *byte);
+value_id step_constant(struct step *step, const struct operand *operand, unsigned word,
+                       unsigned *byte);
 void step_use(struct step *step, value_id id, enum role role);
 // An operand's bits, without its decorations.
 struct partial step_read(struct step *step, const struct operand *operand, enum role role);
@@ -76,7 +83,12 @@ void step_write_comparison(struct step *step, struct partial outcome, const stru
 // An outcome combined with a predicate by the instruction's AND, OR or XOR.
 struct partial step_combine(const struct step *step, struct partial outcome, struct partial other);
 // Whether the instruction's comparison holds for operands that stand in this relation.
-enum relation { IS_LESS = 1, IS_EQUAL = 2, IS_GREATER = 4, IS_UNORDERED = 8 };
+enum relation {
+    IS_LESS = 1,
+    IS_EQUAL = 2,
+    IS_GREATER = 4,
+    IS_UNORDERED = 8
+};
 bool comparison_holds(const struct instruction *instruction, enum relation relation);
 
 static inline struct partial step_result(const struct step *step, uint64_t bits) {

@@ -3,7 +3,10 @@
 
 #include "replay/trace.h"
 
-enum { STORE_LISTS = 32, SPACE_COUNT = 3 };
+enum {
+    STORE_LISTS = 32,
+    SPACE_COUNT = 3
+};
 
 // Words are hashed into lists in the trace. All zeros is empty.
 struct stores {
@@ -11,9 +14,12 @@ struct stores {
 };
 
 // The latest store to an aligned word. `written` is 0 if there is none.
-struct store stores_find(const struct stores *stores, const struct trace *trace, enum space space, uint64_t address);
+struct store stores_find(const struct stores *stores, const struct trace *trace, enum space space,
+                         uint64_t address);
 // Writes the low `size` bytes (up to 4) of a value, which must not cross a word.
-void stores_write(struct stores *stores, struct trace *trace, enum space space, uint64_t address, unsigned size, value_id value);
+void stores_write(struct stores *stores, struct trace *trace, enum space space, uint64_t address,
+                  unsigned size, value_id value);
 void stores_forget(struct stores *stores, enum space space);
 // See trace_merge(). Returns whether `into` changed.
-bool stores_merge(struct stores *into, const struct stores *other, struct trace *trace, value_id condition, uint32_t merger);
+bool stores_merge(struct stores *into, const struct stores *other, struct trace *trace,
+                  value_id condition, uint32_t merger);

@@ -16,7 +16,8 @@ void trace_deinit(struct trace *trace) {
 }
 
 struct trace_mark trace_mark(const struct trace *trace) {
-    return (struct trace_mark){trace->values.count, trace->inputs.count, trace->accesses.count, trace->stores.count};
+    return (struct trace_mark){trace->values.count, trace->inputs.count, trace->accesses.count,
+                               trace->stores.count};
 }
 
 void trace_rewind(struct trace *trace, struct trace_mark mark) {
@@ -36,30 +37,41 @@ value_id trace_add(struct trace *trace, struct value value) {
     return trace->values.count - 1;
 }
 
-value_id trace_derive(struct trace *trace, struct value value, const struct input *inputs, unsigned count) {
+value_id trace_derive(struct trace *trace, struct value value, const struct input *inputs,
+                      unsigned count) {
     value.first_input = trace->inputs.count;
     value.input_count = count;
-    for (unsigned i = 0; i < count; i++) ARRAY_PUSH(trace->inputs, inputs[i]);
+    for (unsigned i = 0; i < count; i++)
+        ARRAY_PUSH(trace->inputs, inputs[i]);
     return trace_add(trace, value);
 }
 
 value_id trace_given(struct trace *trace, uint32_t bits, bool is_known, unsigned origins) {
-    return trace_add(trace, (struct value){.bits = is_known ? bits : 0, .known = is_known ? ALL_KNOWN : 0, .origins = origins});
+    return trace_add(trace, (struct value){.bits = is_known ? bits : 0,
+                                           .known = is_known ? ALL_KNOWN : 0,
+                                           .origins = origins});
 }
 
-value_id trace_merge(struct trace *trace, value_id first, value_id second, value_id condition, uint32_t merger) {
-    if (first == second) return first;
+value_id trace_merge(struct trace *trace, value_id first, value_id second, value_id condition,
+                     uint32_t merger) {
+    if (first == second)
+        return first;
     const struct value *a = trace_value(trace, first), *b = trace_value(trace, second);
     bool first_has_all_origins = !(b->origins & ~a->origins);
-    if (value_is_known(a) && value_is_known(b) && a->bits == b->bits) return first_has_all_origins ? first : second;
+    if (value_is_known(a) && value_is_known(b) && a->bits == b->bits)
+        return first_has_all_origins ? first : second;
     // A loop's values settle once its head has merged them.
-    if (merger && a->kind == KIND_MERGED && a->detail == merger && first_has_all_origins) return first;
-    struct input inputs[] = {{first, ROLE_ADDEND}, {second, ROLE_ADDEND}, {condition, ROLE_CONDITION}};
-    return trace_derive(trace, (struct value){.kind = KIND_MERGED, .detail = merger}, inputs, condition ? 3 : 2);
+    if (merger && a->kind == KIND_MERGED && a->detail == merger && first_has_all_origins)
+        return first;
+    struct input inputs[] = {
+        {first, ROLE_ADDEND}, {second, ROLE_ADDEND}, {condition, ROLE_CONDITION}};
+    return trace_derive(trace, (struct value){.kind = KIND_MERGED, .detail = merger}, inputs,
+                        condition ? 3 : 2);
 }
 
 value_id trace_source(const struct trace *trace, value_id id) {
-    while (trace_value(trace, id)->kind == KIND_CHOSEN) id = trace_input(trace, trace_value(trace, id), 0).value;
+    while (trace_value(trace, id)->kind == KIND_CHOSEN)
+        id = trace_input(trace, trace_value(trace, id), 0).value;
     return id;
 }
 
@@ -69,15 +81,24 @@ static int compare_ids(const void *left, const void *right) {
 }
 
 value_list trace_slice(const struct trace *trace, value_id root, unsigned roles) {
-    AUTO_FREE uint8_t *seen = alloc_zeroed(root / 8 + 1, 1);
+    return trace_slice_of_all(trace, &root, 1, roles);
+}
+
+value_list trace_slice_of_all(const struct trace *trace, const value_id *roots, size_t count,
+                              unsigned roles) {
+    AUTO_FREE uint8_t *seen = alloc_zeroed(roots[0] / 8 + 1, 1);
     value_list slice = {0};
-    ARRAY_PUSH(slice, root);
+    for (size_t i = 0; i < count; i++) {
+        seen[roots[i] / 8] |= 1 << roots[i] % 8;
+        ARRAY_PUSH(slice, roots[i]);
+    }
     for (size_t next = 0; next < slice.count; next++) {
         const struct value *value = trace_value(trace, slice.items[next]);
         for (unsigned i = 0; i < value->input_count; i++) {
             struct input input = trace_input(trace, value, i);
             value_id id = input.value;
-            if (!(roles & ROLE_BIT(input.role)) || seen[id / 8] >> id % 8 & 1) continue;
+            if (!(roles & ROLE_BIT(input.role)) || seen[id / 8] >> id % 8 & 1)
+                continue;
             seen[id / 8] |= 1 << id % 8;
             ARRAY_PUSH(slice, id);
         }
@@ -90,8 +111,10 @@ size_t slice_position(const value_list *slice, value_id id) {
     size_t low = 0, high = slice->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (slice->items[middle] < id) low = middle + 1;
-        else high = middle;
+        if (slice->items[middle] < id)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }

@@ -7,7 +7,12 @@
 // A value is 32 bits, or a predicate. Moves pass its id on, and inputs have lower ids.
 typedef uint32_t value_id;
 
-enum { VALUE_UNDEFINED, VALUE_ZERO, VALUE_TRUE, FIRST_FREE_VALUE };
+enum {
+    VALUE_UNDEFINED,
+    VALUE_ZERO,
+    VALUE_TRUE,
+    FIRST_FREE_VALUE
+};
 
 #define ALL_KNOWN UINT32_MAX
 
@@ -16,9 +21,9 @@ enum value_kind {
     KIND_PARAMETER, // `detail` is its offset
     KIND_LOADED,    // `detail` is the access, `word` the word of it
     KIND_COMPUTED,
-    KIND_COMPARED,  // a predicate with ROLE_LEFT and ROLE_RIGHT inputs
-    KIND_CHOSEN,    // equal to its one input that is no condition
-    KIND_MERGED,    // one of its inputs, by a path that is not known; `detail` is who merged them
+    KIND_COMPARED, // a predicate with ROLE_LEFT and ROLE_RIGHT inputs
+    KIND_CHOSEN,   // equal to its one input that is no condition
+    KIND_MERGED,   // one of its inputs, by a path that is not known; `detail` is who merged them
 };
 
 // What a value depends on. A load depends on nothing that went into its address.
@@ -31,7 +36,8 @@ enum origin {
     FROM_APPROXIMATION = 1 << 5, // the hardware's last bits may differ
     FROM_GUESS = 1 << 6,         // a predicate that was taken to be true or false
     FROM_PATCH = 1 << 7,
-    HOLDS_PATCH = 1 << 8, // from a patch by arithmetic alone, not through a comparison
+    FROM_MEMORY = 1 << 8, // a load that found something, which may since have been overwritten
+    HOLDS_PATCH = 1 << 9, // from a patch by arithmetic alone, not through a comparison
 };
 
 enum role {
@@ -40,7 +46,7 @@ enum role {
     ROLE_CONDITION, // chose among the other inputs
     ROLE_LEFT,      // of a comparison, low word first
     ROLE_RIGHT,
-    ROLE_LOW_HALF,  // the comparison of the low words, where this compares the high ones
+    ROLE_LOW_HALF, // the comparison of the low words, where this compares the high ones
 };
 
 #define ROLE_BIT(role) (1U << (role))
@@ -60,13 +66,18 @@ struct value {
     const struct instruction *instruction; // or NULL
 };
 
-// What a thread receives from others, by a shuffle or as an atomic's result, counts as loaded from an
-// unknown address.
-enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_RECEIVE };
+// What a thread receives from others, by a shuffle or as an atomic's result, counts as loaded from
+// an unknown address.
+enum access_kind {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_ATOMIC,
+    ACCESS_RECEIVE
+};
 
 struct access {
     const struct instruction *instruction;
-    uint64_t address; // in `space`
+    uint64_t address;       // in `space`
     value_id address_value; // stands for the whole address
     uint32_t step;
     uint8_t kind, space, size, status;
@@ -105,7 +116,8 @@ static inline const struct value *trace_value(const struct trace *trace, value_i
     return &trace->values.items[id];
 }
 
-static inline struct input trace_input(const struct trace *trace, const struct value *value, unsigned index) {
+static inline struct input trace_input(const struct trace *trace, const struct value *value,
+                                       unsigned index) {
     return trace->inputs.items[value->first_input + index];
 }
 
@@ -116,16 +128,21 @@ static inline bool value_is_known(const struct value *value) {
 // Adds a value. It takes on the origins of its inputs, which are already in the trace.
 value_id trace_add(struct trace *trace, struct value value);
 // The same, with new inputs.
-value_id trace_derive(struct trace *trace, struct value value, const struct input *inputs, unsigned count);
+value_id trace_derive(struct trace *trace, struct value value, const struct input *inputs,
+                      unsigned count);
 value_id trace_given(struct trace *trace, uint32_t bits, bool is_known, unsigned origins);
 // What a register holds where two paths meet. `condition` is what parted them.
-value_id trace_merge(struct trace *trace, value_id first, value_id second, value_id condition, uint32_t merger);
+value_id trace_merge(struct trace *trace, value_id first, value_id second, value_id condition,
+                     uint32_t merger);
 
 // The value behind any chain of choices.
 value_id trace_source(const struct trace *trace, value_id id);
 // `root` and all that it is computed from through inputs of these roles, in ascending order. The
 // caller frees the items.
 value_list trace_slice(const struct trace *trace, value_id root, unsigned roles);
+// The same for several roots, which are in descending order.
+value_list trace_slice_of_all(const struct trace *trace, const value_id *roots, size_t count,
+                              unsigned roles);
 // The place of the first id in a slice that is not below `id`.
 size_t slice_position(const value_list *slice, value_id id);
 bool slice_holds(const value_list *slice, value_id id);

@@ -10,6 +10,7 @@ report_writer *report_writer_named(const char *name) {
         report_writer *write;
     } formats[] = {{"text", write_text_report}, {"json", write_json_report}};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strcmp(name, formats[i].name) == 0) return formats[i].write;
+        if (strcmp(name, formats[i].name) == 0)
+            return formats[i].write;
     return NULL;
 }

@@ -2,16 +2,19 @@
 #include "report/formats.h"
 #include "report/json_values.h"
 
-enum { SCHEMA_VERSION = 1 };
+enum {
+    SCHEMA_VERSION = 1
+};
 
 #define SET(name, value) json_object_set_new(object, name, value)
 
 // A list of what `convert` makes of each item of an array.
-#define LIST_OF(array, convert) \
-    ({ \
-        json_t *list = json_array(); \
-        ARRAY_FOR_EACH(item, array) json_array_append_new(list, convert(item)); \
-        list; \
+#define LIST_OF(array, convert)                                                                    \
+    ({                                                                                             \
+        json_t *list = json_array();                                                               \
+        ARRAY_FOR_EACH(item, array)                                                                \
+            json_array_append_new(list, convert(item));                                            \
+        list;                                                                                      \
     })
 
 static json_t *json_occurrence(const struct occurrence *occurrence) {
@@ -31,7 +34,8 @@ static json_t *json_evidence(const struct evidence *evidence) {
 }
 
 static json_t *json_frame(const struct frame *frame) {
-    return json_pack("{s:s?, s:s?, s:o}", "function", frame->function, "file", frame->file, "line", json_count(frame->line));
+    return json_pack("{s:s?, s:s?, s:o}", "function", frame->function, "file", frame->file, "line",
+                     json_count(frame->line));
 }
 
 static json_t *json_hint(const struct hint *hint) {
@@ -68,11 +72,13 @@ static json_t *json_assertion(const struct finding *finding) {
 }
 
 static json_t *json_device(const struct finding *finding) {
-    return json_pack("{s:o, s:s?, s:o}", "index", json_count(finding->device.index), "name", finding->device.name, "arch", json_count(finding->device.arch));
+    return json_pack("{s:o, s:s?, s:o}", "index", json_count(finding->device.index), "name",
+                     finding->device.name, "arch", json_count(finding->device.arch));
 }
 
 static json_t *json_thread(const struct finding *finding) {
-    return json_pack("{s:o, s:o}", "block", json_dim3(finding->thread.known, finding->thread.block), "thread", json_dim3(finding->thread.known, finding->thread.thread));
+    return json_pack("{s:o, s:o}", "block", json_dim3(finding->thread.known, finding->thread.block),
+                     "thread", json_dim3(finding->thread.known, finding->thread.thread));
 }
 
 static json_t *json_finding(const struct finding *finding) {
@@ -104,7 +110,8 @@ static json_t *json_finding(const struct finding *finding) {
 
 static json_t *json_input(const struct report_input *input) {
     const char *status = input->error ? "error" : input->is_truncated ? "truncated" : "ok";
-    return json_pack("{s:s, s:s?, s:s, s:s?}", "path", input->path, "kind", input->kind, "status", status, "error", input->error);
+    return json_pack("{s:s, s:s?, s:s, s:s?}", "path", input->path, "kind", input->kind, "status",
+                     status, "error", input->error);
 }
 
 void write_json_report(FILE *file, const struct report *report, struct style style) {

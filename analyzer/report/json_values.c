@@ -15,7 +15,9 @@ json_t *json_address(struct maybe address) {
 }
 
 json_t *json_dim3(bool is_known, struct dim3 value) {
-    return is_known ? json_pack("[III]", (json_int_t)value.x, (json_int_t)value.y, (json_int_t)value.z) : json_null();
+    return is_known
+               ? json_pack("[III]", (json_int_t)value.x, (json_int_t)value.y, (json_int_t)value.z)
+               : json_null();
 }
 
 static json_t *json_arguments(const struct argument *arguments, size_t count) {
@@ -30,7 +32,8 @@ static json_t *json_arguments(const struct argument *arguments, size_t count) {
         json_object_set_new(object, "size", json_integer(argument->size));
         json_object_set_new(object, "value", json_text(argument->value));
         json_object_set_new(object, "points_to", json_text(argument->points_to));
-        json_object_set_new(object, "members", json_arguments(argument->members, argument->member_count));
+        json_object_set_new(object, "members",
+                            json_arguments(argument->members, argument->member_count));
         json_array_append_new(list, object);
     }
     return list;
@@ -42,15 +45,20 @@ json_t *json_kernel(const struct finding *finding) {
     json_object_set_new(kernel, "mangled", json_text(finding->kernel.mangled));
     json_object_set_new(kernel, "brief", json_text(finding->kernel.brief));
     json_object_set_new(kernel, "python", json_text(finding->kernel.python));
-    json_object_set_new(kernel, "grid", json_dim3(finding->kernel.has_dimensions, finding->kernel.grid));
-    json_object_set_new(kernel, "block", json_dim3(finding->kernel.has_dimensions, finding->kernel.block));
-    json_object_set_new(kernel, "arguments", json_arguments(finding->kernel.arguments.items, finding->kernel.arguments.count));
+    json_object_set_new(kernel, "grid",
+                        json_dim3(finding->kernel.has_dimensions, finding->kernel.grid));
+    json_object_set_new(kernel, "block",
+                        json_dim3(finding->kernel.has_dimensions, finding->kernel.block));
+    json_object_set_new(
+        kernel, "arguments",
+        json_arguments(finding->kernel.arguments.items, finding->kernel.arguments.count));
     return kernel;
 }
 
 json_t *json_tensor(const struct tensor *tensor) {
     json_t *object = json_object(), *shape = tensor->dimensions ? json_array() : json_null();
-    for (size_t i = 0; i < tensor->dimensions; i++) json_array_append_new(shape, json_count(just(tensor->shape[i])));
+    for (size_t i = 0; i < tensor->dimensions; i++)
+        json_array_append_new(shape, json_count(just(tensor->shape[i])));
     json_object_set_new(object, "address", json_address(tensor->address));
     json_object_set_new(object, "length", json_count(tensor->length));
     json_object_set_new(object, "shape", shape);
@@ -61,7 +69,8 @@ json_t *json_tensor(const struct tensor *tensor) {
 }
 
 void json_write(FILE *file, json_t *value) {
-    if (!value) out_of_memory();
+    if (!value)
+        out_of_memory();
     json_dumpf(value, file, JSON_INDENT(2));
     fputc('\n', file);
     json_decref(value);

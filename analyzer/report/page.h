@@ -4,7 +4,13 @@
 #include "base/text.h"
 #include "report/formats.h"
 
-enum ink { INK_PLAIN, INK_STRONG, INK_ALARM, INK_FAINT, INK_ADVICE };
+enum ink {
+    INK_PLAIN,
+    INK_STRONG,
+    INK_ALARM,
+    INK_FAINT,
+    INK_ADVICE
+};
 
 struct page {
     FILE *file;

@@ -3,13 +3,21 @@
 
 #include "report/page.h"
 
-enum { MOST_BRIEF_FRAMES = 6, MOST_BRIEF_OFFENDERS = 4, LONGEST_LABEL = 8 };
+enum {
+    MOST_BRIEF_FRAMES = 6,
+    MOST_BRIEF_OFFENDERS = 4,
+    LONGEST_LABEL = 8
+};
 
 static void write_heading(struct page *page, const struct finding *finding) {
-    page_print(page, INK_STRONG, "%s: %s", finding->evidence.items[0].path, class_title(finding->class));
-    if (finding->device.index.known) page_print(page, INK_PLAIN, " on GPU %" PRIu64, finding->device.index.value);
+    page_print(page, INK_STRONG, "%s: %s", finding->evidence.items[0].path,
+               class_title(finding->class));
+    if (finding->device.index.known)
+        page_print(page, INK_PLAIN, " on GPU %" PRIu64, finding->device.index.value);
     if (finding->device.arch.known)
-        page_print(page, INK_PLAIN, " (%s%ssm_%" PRIu64 ")", finding->device.name ? finding->device.name : "", finding->device.name ? ", " : "", finding->device.arch.value);
+        page_print(page, INK_PLAIN, " (%s%ssm_%" PRIu64 ")",
+                   finding->device.name ? finding->device.name : "",
+                   finding->device.name ? ", " : "", finding->device.arch.value);
     page_print(page, INK_PLAIN, "\n");
     // Unwrapped, so that a search of a log finds all of it.
     page_print(page, INK_PLAIN, "\n  ");
@@ -18,73 +26,112 @@ static void write_heading(struct page *page, const struct finding *finding) {
 }
 
 static const char *place_text(struct page *page, const char *file, struct maybe line) {
-    if (!file) return "";
+    if (!file)
+        return "";
     const char *shown = page->style.is_verbose ? file : file_name_of(file);
-    return line.known ? arena_format(&page->arena, "   %s:%" PRIu64, shown, line.value) : arena_format(&page->arena, "   %s", shown);
+    return line.known ? arena_format(&page->arena, "   %s:%" PRIu64, shown, line.value)
+                      : arena_format(&page->arena, "   %s", shown);
 }
 
 static void write_source(struct page *page, const struct finding *finding) {
     if (finding->assertion.condition || finding->assertion.file)
-        page_row(page, "assert", "%s%s", finding->assertion.condition ? finding->assertion.condition : "(its text is not in the dump)",
+        page_row(page, "assert", "%s%s",
+                 finding->assertion.condition ? finding->assertion.condition
+                                              : "(its text is not in the dump)",
                  place_text(page, finding->assertion.file, finding->assertion.line));
     // A single frame says nothing that the assert and the kernel do not.
-    if (finding->frames.count == 1 && (finding->assertion.file || !finding->frames.items[0].file)) return;
-    size_t shown = page->style.is_verbose ? finding->frames.count : MIN(finding->frames.count, MOST_BRIEF_FRAMES);
+    if (finding->frames.count == 1 && (finding->assertion.file || !finding->frames.items[0].file))
+        return;
+    size_t shown = page->style.is_verbose ? finding->frames.count
+                                          : MIN(finding->frames.count, MOST_BRIEF_FRAMES);
     for (size_t i = 0; i < shown; i++) {
         const struct frame *frame = &finding->frames.items[i];
-        page_row(page, i ? "" : "in", "%s%s", frame->function ? frame->function : "?", place_text(page, frame->file, frame->line));
+        page_row(page, i ? "" : "in", "%s%s", frame->function ? frame->function : "?",
+                 place_text(page, frame->file, frame->line));
     }
-    if (shown < finding->frames.count) page_row(page, "", "and %zu more; --verbose shows them", finding->frames.count - shown);
+    if (shown < finding->frames.count)
+        page_row(page, "", "and %zu more; --verbose shows them", finding->frames.count - shown);
 }
 
 static void write_kernel(struct page *page, const struct finding *finding) {
-    if (finding->kernel.name) page_row(page, "kernel", "%s", page->style.is_verbose ? finding->kernel.name : finding->kernel.brief);
-    if (finding->kernel.python) page_row(page, "python", "%s", finding->kernel.python);
+    if (finding->kernel.name)
+        page_row(page, "kernel", "%s",
+                 page->style.is_verbose ? finding->kernel.name : finding->kernel.brief);
+    if (finding->kernel.python)
+        page_row(page, "python", "%s", finding->kernel.python);
     if (page->style.is_verbose && finding->kernel.has_dimensions)
-        page_row(page, "launch", "%s blocks of %s threads", page_dim3(page, finding->kernel.grid), page_dim3(page, finding->kernel.block));
-    if (!finding->thread.known) return;
-    uint64_t others = class_is_assert(finding->class) && finding->thread_count.known ? finding->thread_count.value - 1 : 0;
-    page_row(page, "thread", "%s of block %s%s", page_dim3(page, finding->thread.thread), page_dim3(page, finding->thread.block),
-             others ? arena_format(&page->arena, ", and %s more", grouped_digits(others).text) : "");
+        page_row(page, "launch", "%s blocks of %s threads", page_dim3(page, finding->kernel.grid),
+                 page_dim3(page, finding->kernel.block));
+    if (!finding->thread.known)
+        return;
+    uint64_t others = class_is_assert(finding->class) && finding->thread_count.known
+                          ? finding->thread_count.value - 1
+                          : 0;
+    page_row(page, "thread", "%s of block %s%s", page_dim3(page, finding->thread.thread),
+             page_dim3(page, finding->thread.block),
+             others ? arena_format(&page->arena, ", and %s more", grouped_digits(others).text)
+                    : "");
 }
 
 static void write_outliers(struct page *page, const struct finding *finding) {
     const struct tensor *tensor = &finding->tensor;
     AUTO_TEXT text = {0};
-    if (tensor->minimum) text_add(&text, "min %s, max %s", tensor->minimum, tensor->maximum);
-    if (tensor->nan_count.value) text_add(&text, "%s%s NaN", text.length ? ", " : "", grouped_digits(tensor->nan_count.value).text);
+    if (tensor->minimum)
+        text_add(&text, "min %s, max %s", tensor->minimum, tensor->maximum);
+    if (tensor->nan_count.value)
+        text_add(&text, "%s%s NaN", text.length ? ", " : "",
+                 grouped_digits(tensor->nan_count.value).text);
     if (finding->offender_count.known)
-        text_add(&text, "%s%s of %s %s out of range", text.length ? "; " : "", grouped_digits(finding->offender_count.value).text,
-                 grouped_digits(tensor->length.value).text, finding->offender_count.value == 1 ? "is" : "are");
+        text_add(&text, "%s%s of %s %s out of range", text.length ? "; " : "",
+                 grouped_digits(finding->offender_count.value).text,
+                 grouped_digits(tensor->length.value).text,
+                 finding->offender_count.value == 1 ? "is" : "are");
     size_t listed = 0;
     ARRAY_FOR_EACH(offender, finding->offenders) {
-        bool is_sibling = offender->index.known && maybe_equal(offender->parameter_offset, finding->offenders.items[0].parameter_offset);
-        if (finding->offender_count.value < 2 || !is_sibling || (listed == MOST_BRIEF_OFFENDERS && !page->style.is_verbose)) continue;
-        text_add(&text, "%s [%s]", listed++ ? "" : ":", offender->subscript ? offender->subscript : arena_format(&page->arena, "%" PRIu64, offender->index.value));
+        bool is_sibling =
+            offender->index.known &&
+            maybe_equal(offender->parameter_offset, finding->offenders.items[0].parameter_offset);
+        if (finding->offender_count.value < 2 || !is_sibling ||
+            (listed == MOST_BRIEF_OFFENDERS && !page->style.is_verbose))
+            continue;
+        text_add(&text, "%s [%s]", listed++ ? "" : ":",
+                 offender->subscript
+                     ? offender->subscript
+                     : arena_format(&page->arena, "%" PRIu64, offender->index.value));
     }
-    if (listed && listed < finding->offender_count.value) text_add(&text, " ...");
-    if (text.length) page_row(page, "", "%s", text_string(&text));
+    if (listed && listed < finding->offender_count.value)
+        text_add(&text, " ...");
+    if (text.length)
+        page_row(page, "", "%s", text_string(&text));
 }
 
 static void write_offenders(struct page *page, const struct finding *finding) {
-    if (!finding->offenders.count) return;
+    if (!finding->offenders.count)
+        return;
     const struct offender *first = &finding->offenders.items[0];
     const char *name = offender_tensor_label(&page->arena, first);
     bool fits_label = name && strlen(name) <= LONGEST_LABEL;
     AUTO_TEXT text = {0};
-    if (name && !fits_label) text_add(&text, "%s: ", name);
+    if (name && !fits_label)
+        text_add(&text, "%s: ", name);
     text_add(&text, "%s", tensor_type_label(&page->arena, first->dtype, &finding->tensor));
-    if (finding->tensor.address.known) text_add(&text, " at 0x%" PRIx64, finding->tensor.address.value);
+    if (finding->tensor.address.known)
+        text_add(&text, " at 0x%" PRIx64, finding->tensor.address.value);
     if (first->argument.value < finding->kernel.arguments.count && first->argument.known) {
         const struct argument *argument = &finding->kernel.arguments.items[first->argument.value];
-        if (argument->size > sizeof(uint64_t)) text_add(&text, ", the pointer at byte %" PRIu64 " of argument %u", first->parameter_offset.value - argument->offset, argument->index);
-        else text_add(&text, ", argument %u", argument->index);
+        if (argument->size > sizeof(uint64_t))
+            text_add(&text, ", the pointer at byte %" PRIu64 " of argument %u",
+                     first->parameter_offset.value - argument->offset, argument->index);
+        else
+            text_add(&text, ", argument %u", argument->index);
     }
     page_row(page, fits_label ? name : "data", "%s", text_string(&text));
     write_outliers(page, finding);
     ARRAY_FOR_EACH(other, finding->offenders)
-        if (other != first && other->value && !maybe_equal(other->parameter_offset, first->parameter_offset))
-            page_row(page, "also", "%s = %s went into it", offender_label(&page->arena, other), other->value);
+        if (other != first && other->value &&
+            !maybe_equal(other->parameter_offset, first->parameter_offset))
+            page_row(page, "also", "%s = %s went into it", offender_label(&page->arena, other),
+                     other->value);
 }
 
 static void write_finding(struct page *page, const struct finding *finding) {
@@ -92,16 +139,22 @@ static void write_finding(struct page *page, const struct finding *finding) {
     write_source(page, finding);
     write_kernel(page, finding);
     write_offenders(page, finding);
-    if (finding->method) page_row(page, "basis", "%s", finding->method);
-    ARRAY_FOR_EACH(assumption, finding->assumptions) page_row(page, assumption == finding->assumptions.items ? "assumes" : "", "%s", *assumption);
-    if (finding->occurrences.count > 1) page_row(page, "seen", "%zu times", finding->occurrences.count);
-    ARRAY_FOR_EACH(hint, finding->hints) page_paragraph(page, INK_ADVICE, hint->text);
+    if (finding->method)
+        page_row(page, "basis", "%s", finding->method);
+    ARRAY_FOR_EACH(assumption, finding->assumptions)
+        page_row(page, assumption == finding->assumptions.items ? "assumes" : "", "%s",
+                 *assumption);
+    if (finding->occurrences.count > 1)
+        page_row(page, "seen", "%zu times", finding->occurrences.count);
+    ARRAY_FOR_EACH(hint, finding->hints)
+        page_paragraph(page, INK_ADVICE, hint->text);
 }
 
 void write_text_report(FILE *file, const struct report *report, struct style style) {
     CLEANUP(page_deinit) struct page page = {file, style};
     ARRAY_FOR_EACH(finding, report->findings) {
-        if (finding != report->findings.items) fputc('\n', file);
+        if (finding != report->findings.items)
+            fputc('\n', file);
         write_finding(&page, finding);
     }
 }

@@ -13,7 +13,8 @@ enum assert_register {
 
 // `calls` has the call itself first, then those that led to its function. True if the register
 // (with the next one, for 2 words) holds the same constant on every path to the call.
-bool call_argument(const struct position *calls, size_t call_count, unsigned slot, unsigned words, uint64_t *value);
+bool call_argument(const struct position *calls, size_t call_count, unsigned slot, unsigned words,
+                   uint64_t *value);
 bool call_target(struct position call, uint64_t *address);
 
 // The undefined symbol behind a callee's address, such as "vprintf", or NULL.

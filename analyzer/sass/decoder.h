@@ -3,7 +3,12 @@
 
 #include "sass/instruction.h"
 
-enum { FIRST_DECODED_ARCH = 70, LAST_DECODED_ARCH = 129, OPCODE_COUNT = 1 << 12, ROWS_PER_OPCODE = 2 };
+enum {
+    FIRST_DECODED_ARCH = 70,
+    LAST_DECODED_ARCH = 129,
+    OPCODE_COUNT = 1 << 12,
+    ROWS_PER_OPCODE = 2
+};
 
 struct decoder {
     unsigned arch;
@@ -19,7 +24,8 @@ void decoder_destroy(struct decoder *decoder);
 
 // Decodes the instruction at `offset` of a section, which must hold all of it. An instruction with
 // any bit that the tables do not account for is not exact: it gets every result that it could have.
-void decode(const struct decoder *decoder, struct bytes code, uint32_t offset, struct instruction *instruction);
+void decode(const struct decoder *decoder, struct bytes code, uint32_t offset,
+            struct instruction *instruction);
 
 // Whether the instruction at `offset` needs decoding to know where control goes next.
 bool may_transfer_control(struct bytes code, uint32_t offset);

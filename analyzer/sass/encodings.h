@@ -24,7 +24,7 @@ enum field_kind {
     FIELD_B,
     FIELD_C,
     FIELD_FLEXIBLE, // the one of B and C that lies at bit 32
-    FIELD_NUMBER, // the offset field, if there is one, holds its upper bits
+    FIELD_NUMBER,   // the offset field, if there is one, holds its upper bits
     FIELD_CONSTANT,
     FIELD_ADDRESS,
     FIELD_TARGET,
@@ -33,7 +33,16 @@ enum field_kind {
     FIELD_BARRIER,
 };
 
-enum width_rule { ONE_WORD, TWO_WORDS, FOUR_WORDS, BY_SIZE, BY_INTEGER_TYPE, BY_FLOAT_TYPE, BY_SECOND_FLOAT_TYPE, TWO_UNLESS_32 };
+enum width_rule {
+    ONE_WORD,
+    TWO_WORDS,
+    FOUR_WORDS,
+    BY_SIZE,
+    BY_INTEGER_TYPE,
+    BY_FLOAT_TYPE,
+    BY_SECOND_FLOAT_TYPE,
+    TWO_UNLESS_32
+};
 
 enum field_flag {
     IS_RESULT = 1 << 0,
@@ -71,7 +80,14 @@ struct encoding {
 };
 
 // An instruction that is known only by its name and what it may write.
-enum effect { WRITES_NOTHING, WRITES_REGISTERS, WRITES_MANY_REGISTERS, WRITES_UNIFORM, WRITES_PREDICATE, SYNCHRONISES };
+enum effect {
+    WRITES_NOTHING,
+    WRITES_REGISTERS,
+    WRITES_MANY_REGISTERS,
+    WRITES_UNIFORM,
+    WRITES_PREDICATE,
+    SYNCHRONISES
+};
 
 struct outline {
     uint16_t opcode; // 9 bits
@@ -80,7 +96,8 @@ struct outline {
 };
 
 // Each list ends with a row that has no name.
-extern const struct encoding integer_encodings[], float_encodings[], memory_encodings[], control_encodings[];
+extern const struct encoding integer_encodings[], float_encodings[], memory_encodings[],
+    control_encodings[];
 extern const struct outline outlines[];
 
 // Shorthand for the tables.

@@ -15,18 +15,21 @@ struct flow {
     // Reverse postorder from 1: only the edges that close loops do not lead to a higher rank.
     // 0 for code that cannot be reached.
     uint32_t *ranks;
-    uint32_t *loop_ends;    // for a loop's head, the highest rank that jumps back to it; otherwise 0
-    uint32_t *inner_loops;  // 1 + the head of the innermost loop around an instruction, or 0
+    uint32_t *loop_ends;   // for a loop's head, the highest rank that jumps back to it; otherwise 0
+    uint32_t *inner_loops; // 1 + the head of the innermost loop around an instruction, or 0
 };
 
 const struct flow *code_flow(struct code *code);
 
 static inline struct neighbours flow_successors(const struct flow *flow, uint32_t index) {
-    return (struct neighbours){flow->successors + flow->successor_starts[index], flow->successor_starts[index + 1] - flow->successor_starts[index]};
+    return (struct neighbours){flow->successors + flow->successor_starts[index],
+                               flow->successor_starts[index + 1] - flow->successor_starts[index]};
 }
 
 static inline struct neighbours flow_predecessors(const struct flow *flow, uint32_t index) {
-    return (struct neighbours){flow->predecessors + flow->predecessor_starts[index], flow->predecessor_starts[index + 1] - flow->predecessor_starts[index]};
+    return (struct neighbours){flow->predecessors + flow->predecessor_starts[index],
+                               flow->predecessor_starts[index + 1] -
+                                   flow->predecessor_starts[index]};
 }
 
 // Whether a guard or a predicate operand can keep a control instruction from taking effect.
@@ -36,5 +39,6 @@ bool is_function_call(struct position position);
 // Where a branch or relative call goes; nowhere if it has no target in its section.
 struct position branch_target(struct position position);
 
-// Marks the instructions from which every path comes to `goal`. The marks live in the program's arena.
+// Marks the instructions from which every path comes to `goal`. The marks live in the program's
+// arena.
 const bool *flow_leading_to(struct position goal);

@@ -4,7 +4,11 @@
 #include "base/bytes.h"
 #include "base/dtype.h"
 
-enum { INSTRUCTION_SIZE = 16, MAX_OPERANDS = 10, MAX_MODIFIERS = 8 };
+enum {
+    INSTRUCTION_SIZE = 16,
+    MAX_OPERANDS = 10,
+    MAX_MODIFIERS = 8
+};
 
 // One numbering for all that a thread's instructions can name. The last of each kind is constant.
 enum slot {
@@ -56,10 +60,24 @@ enum operand_kind {
 };
 
 // How an immediate is meant.
-enum number_format { AS_HEX, AS_SIGNED, AS_FLOAT, AS_DOUBLE, AS_HALVES };
+enum number_format {
+    AS_HEX,
+    AS_SIGNED,
+    AS_FLOAT,
+    AS_DOUBLE,
+    AS_HALVES
+};
 
 // Which halves or byte of a register are read.
-enum swizzle { SWIZZLE_NONE, SWIZZLE_H0_H0, SWIZZLE_H1_H1, SWIZZLE_B1, SWIZZLE_B2, SWIZZLE_B3, SWIZZLE_H1 };
+enum swizzle {
+    SWIZZLE_NONE,
+    SWIZZLE_H0_H0,
+    SWIZZLE_H1_H1,
+    SWIZZLE_B1,
+    SWIZZLE_B2,
+    SWIZZLE_B3,
+    SWIZZLE_H1
+};
 
 enum special_register {
     SR_LANEID = 0,
@@ -75,23 +93,28 @@ enum special_register {
 
 struct operand {
     uint8_t kind, format, swizzle, bank, scale;
-    uint8_t words;           // 32-bit words from `slot`, or in the value
-    bool negated : 1;        // -x, or !x for a predicate
-    bool inverted : 1;       // ~x
-    bool absolute : 1;       // |x|
-    bool hidden : 1;         // has its default value, and nvdisasm leaves it out
-    bool has_uniform : 1;    // of an address
-    bool is_descriptor : 1;  // uniform_slot describes the memory and adds nothing
-    bool is_wide : 1;        // a 64-bit address
+    uint8_t words;          // 32-bit words from `slot`, or in the value
+    bool negated : 1;       // -x, or !x for a predicate
+    bool inverted : 1;      // ~x
+    bool absolute : 1;      // |x|
+    bool hidden : 1;        // has its default value, and nvdisasm leaves it out
+    bool has_uniform : 1;   // of an address
+    bool is_descriptor : 1; // uniform_slot describes the memory and adds nothing
+    bool is_wide : 1;       // a 64-bit address
     uint16_t slot, uniform_slot;
     int64_t value;
 };
 
-enum address_space { IN_GENERIC, IN_GLOBAL, IN_SHARED, IN_LOCAL };
+enum address_space {
+    IN_GENERIC,
+    IN_GLOBAL,
+    IN_SHARED,
+    IN_LOCAL
+};
 
 struct instruction {
-    const char *name;     // NULL if not even the opcode is known
-    uint32_t offset;      // in its section
+    const char *name; // NULL if not even the opcode is known
+    uint32_t offset;  // in its section
     uint16_t arch;
     uint8_t operation, space;
     bool is_exact;        // every bit is understood; otherwise results are what it might write
@@ -105,11 +128,13 @@ struct instruction {
 
 static inline bool instruction_has(const struct instruction *instruction, enum modifier modifier) {
     for (unsigned i = 0; i < instruction->modifier_count; i++)
-        if (instruction->modifiers[i] == modifier) return true;
+        if (instruction->modifiers[i] == modifier)
+            return true;
     return false;
 }
 
-static inline const struct operand *instruction_source(const struct instruction *instruction, unsigned index) {
+static inline const struct operand *instruction_source(const struct instruction *instruction,
+                                                       unsigned index) {
     return &instruction->operands[instruction->result_count + index];
 }
 
@@ -117,12 +142,18 @@ static inline unsigned instruction_source_count(const struct instruction *instru
     return instruction->operand_count - instruction->result_count;
 }
 
+static inline bool instruction_is_control(const struct instruction *instruction) {
+    return (instruction->operation >= OP_BRA && instruction->operation <= OP_TRAP) ||
+           instruction->operation == OP_LOST;
+}
+
 static inline bool predicate_is_true(const struct operand *predicate) {
     return slot_is_constant(predicate->slot) && !predicate->negated;
 }
 
 // The last operand of this kind, or NULL.
-const struct operand *instruction_find(const struct instruction *instruction, enum operand_kind kind);
+const struct operand *instruction_find(const struct instruction *instruction,
+                                       enum operand_kind kind);
 // The integer type among the modifiers; int32 if there is none.
 enum dtype instruction_integer_type(const struct instruction *instruction);
 // The `index`th floating-point type among the modifiers; float32 if there is none.

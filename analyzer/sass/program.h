@@ -4,7 +4,9 @@
 #include "cubin/cubin.h"
 #include "sass/decoder.h"
 
-enum { CONSTANT_BANK_COUNT = 32 };
+enum {
+    CONSTANT_BANK_COUNT = 32
+};
 
 // One code section: a function, and perhaps private copies of those that it calls.
 struct code {

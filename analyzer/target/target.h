@@ -19,7 +19,11 @@ enum skip_flag {
     SKIP_CONSTBANK_MEMORY = 1 << 5,
 };
 
-enum space { SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL };
+enum space {
+    SPACE_GLOBAL,
+    SPACE_SHARED,
+    SPACE_LOCAL
+};
 
 enum read_status {
     READ_OK,
@@ -27,8 +31,6 @@ enum read_status {
     READ_SKIPPED, // left out by a skip_* flag
     READ_CUT,     // lost with the end of the file
 };
-
-
 
 // `handle` members belong to the implementation.
 struct place {
@@ -92,7 +94,7 @@ struct region {
 };
 
 struct module_image {
-    uint64_t id; // as in grid.module
+    uint64_t id;        // as in grid.module
     struct bytes image; // the relocated cubin; empty if it is lost
 };
 
@@ -114,10 +116,12 @@ struct target_operations {
     size_t (*lanes)(struct target *, const struct warp *, struct lane lanes[WARP_SIZE]);
     // Fills in up to `most` return addresses, innermost first, and returns their number.
     size_t (*backtrace)(struct target *, const struct lane *, uint64_t *addresses, size_t most);
-    void (*registers)(struct target *, const struct thread *, struct register_file *own, struct register_file *uniform);
-    // The bytes from `address` to the end of what is stored with it, at most `size`. They stay valid
-    // as long as the target. `thread` may be NULL for global memory.
-    enum read_status (*view)(struct target *, const struct thread *, enum space, uint64_t address, uint64_t size, struct bytes *);
+    void (*registers)(struct target *, const struct thread *, struct register_file *own,
+                      struct register_file *uniform);
+    // The bytes from `address` to the end of what is stored with it, at most `size`. They stay
+    // valid as long as the target. `thread` may be NULL for global memory.
+    enum read_status (*view)(struct target *, const struct thread *, enum space, uint64_t address,
+                             uint64_t size, struct bytes *);
     // The regions in ascending order.
     const struct region *(*regions)(struct target *, size_t *count);
     // Where a constant bank lies in global memory.
@@ -128,10 +132,12 @@ struct target_operations {
 };
 
 // Copies memory, which may span adjacent regions.
-enum read_status target_read(struct target *target, const struct thread *thread, enum space space, uint64_t address, size_t size, void *out);
+enum read_status target_read(struct target *target, const struct thread *thread, enum space space,
+                             uint64_t address, size_t size, void *out);
 typedef void bytes_visitor(void *context, struct bytes bytes);
 // Passes on a range of global memory in as few pieces as it is stored in, each of whole elements.
-enum read_status target_scan(struct target *target, uint64_t address, uint64_t count, unsigned element_size, bytes_visitor *visit, void *context);
+enum read_status target_scan(struct target *target, uint64_t address, uint64_t count,
+                             unsigned element_size, bytes_visitor *visit, void *context);
 // The region that holds `address`, or NULL.
 const struct region *target_region_at(struct target *target, uint64_t address);
 

@@ -13,12 +13,24 @@ about       one sentence
 A value {"any": [...]} lists several right answers. Addresses are lower-case hex without padding.
 Tensor values, assert.bound and access.offset are decimal strings. Other numbers are JSON numbers.
 """
+
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-HINTS = ("labels-start-at-one", "head-too-small", "void-label", "not-finite", "bad-index",
-         "missing-bounds-check", "int32-overflow", "null-pointer", "host-pointer", "use-after-free",
-         "dump-lacks-memory", "dump-truncated")
+HINTS = (
+    "labels-start-at-one",
+    "head-too-small",
+    "void-label",
+    "not-finite",
+    "bad-index",
+    "missing-bounds-check",
+    "int32-overflow",
+    "null-pointer",
+    "host-pointer",
+    "use-after-free",
+    "dump-lacks-memory",
+    "dump-truncated",
+)
 
 
 def any_of(values: Iterable[object]) -> object:
@@ -28,8 +40,9 @@ def any_of(values: Iterable[object]) -> object:
 
 def decimal(*numbers: int | float) -> object:
     """Any of the numbers as text. A whole float may be written with or without its ".0"."""
-    return any_of(text for number in numbers
-                  for text in (repr(number).removesuffix(".0"), repr(number)))
+    return any_of(
+        text for number in numbers for text in (repr(number).removesuffix(".0"), repr(number))
+    )
 
 
 @dataclass
@@ -54,7 +67,13 @@ class Expected:
 
     def as_json(self, file: str) -> dict[str, object]:
         allowed = self.hints | self.tolerated_hints
-        return {"file": file, "group": self.group, "require": self.require,
-                "if_given": self.if_given, "hints": sorted(self.hints),
-                "not_hints": [hint for hint in HINTS if hint not in allowed],
-                "exit": self.exit, "about": f"{self.about}."}
+        return {
+            "file": file,
+            "group": self.group,
+            "require": self.require,
+            "if_given": self.if_given,
+            "hints": sorted(self.hints),
+            "not_hints": [hint for hint in HINTS if hint not in allowed],
+            "exit": self.exit,
+            "about": f"{self.about}.",
+        }

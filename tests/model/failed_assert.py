@@ -1,4 +1,5 @@
 """Stage a planted assert: run the guilty warps up to the call, and state the answers."""
+
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from .lane import Lane, RegisterFile
 from .launch import Dim3
 from .opcodes import from_generic
 from .sass import INSTRUCTION_SIZE, Register
-from .scene import Buffer, Scene, ScenarioError, Thread, thread_facts
+from .scene import Buffer, ScenarioError, Scene, Thread, thread_facts
 from .warp import Reason
 
 INDEX = ("assert.index",)
@@ -47,8 +48,11 @@ class FailedAssert:
     def stage(self, scene: Scene) -> Expected:
         line = self.line or scene.line_of(f"assert({self.condition})")
         warps = list(dict.fromkeys(map(scene.warp_of, self.culprits)))[:MOST_GUILTY_WARPS]
-        culprits = {thread: index for thread, index in self.culprits.items()
-                    if scene.warp_of(thread) in warps}
+        culprits = {
+            thread: index
+            for thread, index in self.culprits.items()
+            if scene.warp_of(thread) in warps
+        }
         lanes = []
         for block in dict.fromkeys(block for block, _ in warps):
             lanes += self._stage_block(scene, block, [w for b, w in warps if b == block], line)
@@ -59,8 +63,10 @@ class FailedAssert:
             expected.add({"assert.file": scene.binary.source.name})
         expected.add(thread_facts(list(culprits)))
         if self.bound is not None:
-            expected.add({"assert.bound": decimal(self.bound)},
-                         self.bound_is_derivable and scene.shape.has_parameters)
+            expected.add(
+                {"assert.bound": decimal(self.bound)},
+                self.bound_is_derivable and scene.shape.has_parameters,
+            )
         self._expect_frames(scene, expected, line)
         if self.data:
             self._expect_offenders(scene, expected, list(culprits.values()), lanes)
@@ -83,7 +89,9 @@ class FailedAssert:
         record = scene.record(block)
         for warp, lanes in asserting.items():
             _mark_asserting(scene, record, warp, {lane.number for lane in lanes})
-        scene.busy_sms.append(SmRecord([record], Code.ASSERT if scene.shape.sm_records_assert else Code.NONE))
+        scene.busy_sms.append(
+            SmRecord([record], Code.ASSERT if scene.shape.sm_records_assert else Code.NONE)
+        )
         return [lane for lanes in asserting.values() for lane in lanes]
 
     def _check_arrival(self, lane: Lane, line: int) -> None:
@@ -103,19 +111,25 @@ class FailedAssert:
         if self.called_from:
             expected.add({"frames.1.line": scene.line_of(self.called_from)}, has_lines)
 
-    def _expect_offenders(self, scene: Scene, expected: Expected, indices: list[int],
-                          lanes: list[Lane]) -> None:
+    def _expect_offenders(
+        self, scene: Scene, expected: Expected, indices: list[int], lanes: list[Lane]
+    ) -> None:
         has_memory, has_parameters = scene.shape.has_global_memory, scene.shape.has_parameters
         facts = scene.offender_facts(self.data, indices)
         value = {"offenders.0.value": facts.pop("offenders.0.value")}
-        survives = all(_preserves(lane, self.data.bytes_of(self.culprits[Thread.of(lane)]))
-                       for lane in lanes)
+        survives = all(
+            _preserves(lane, self.data.bytes_of(self.culprits[Thread.of(lane)])) for lane in lanes
+        )
         expected.add(value, self.overwritten_with is None if has_memory else survives)
-        expected.add(facts, self.element_is_derivable and has_parameters and (has_memory or survives))
+        expected.add(
+            facts, self.element_is_derivable and has_parameters and (has_memory or survives)
+        )
         if self.name:
             expected.add({"offenders.0.name": self.name}, has_memory)
         if self.offender_count is not None:
-            expected.add({"offender_count": self.offender_count}, has_memory and self.count_is_derivable)
+            expected.add(
+                {"offender_count": self.offender_count}, has_memory and self.count_is_derivable
+            )
         expected.add_hints(self.hints, has_memory)
         if not has_memory:
             expected.add_hints(["dump-lacks-memory"])
@@ -131,9 +145,11 @@ def _preserves(lane: Lane, element: bytes) -> bool:
     """Whether the whole element is in registers that outlive the call."""
     lost = {1, *scratch_registers(lane.launch.arch), *RETURN_REGISTERS}
     words = struct.unpack(f"<{max(len(element) // 4, 1)}I", element.ljust(4, b"\0"))
-    return any(tuple(lane.own.words[first:first + len(words)]) == words
-               and lost.isdisjoint(range(first, first + len(words)))
-               for first in range(lane.launch.kernel.registers))
+    return any(
+        tuple(lane.own.words[first : first + len(words)]) == words
+        and lost.isdisjoint(range(first, first + len(words)))
+        for first in range(lane.launch.kernel.registers)
+    )
 
 
 def _clobber(scene: Scene, lanes: list[Lane]) -> None:

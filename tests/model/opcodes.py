@@ -2,6 +2,7 @@
 
 Only what the scenarios need is here; anything else raises NotImplementedError.
 """
+
 import math
 import operator
 from collections.abc import Callable
@@ -20,8 +21,14 @@ STORES = {"STG": "global", "STS": "shared", "STL": "local", "ST": None}
 ATOMICS = {"RED": "global", "REDG": "global", "ATOMG": "global", "ATOM": None}
 MEMORY_OPCODES = LOADS | STORES | ATOMICS
 
-COMPARISONS = {"EQ": operator.eq, "NE": operator.ne, "LT": operator.lt, "LE": operator.le,
-               "GT": operator.gt, "GE": operator.ge}
+COMPARISONS = {
+    "EQ": operator.eq,
+    "NE": operator.ne,
+    "LT": operator.lt,
+    "LE": operator.le,
+    "GT": operator.gt,
+    "GE": operator.ge,
+}
 
 
 def is_uniform(instruction: Instruction) -> bool:
@@ -40,10 +47,12 @@ def handles(*opcodes: str) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         HANDLERS.update(dict.fromkeys(opcodes, handler))
         return handler
+
     return register
 
 
 # Memory
+
 
 @dataclass(frozen=True)
 class Access:
@@ -112,13 +121,16 @@ def _atomic_add(lane: Lane, instruction: Instruction) -> None:
         raise NotImplementedError(instruction.text)
     access = access_of(lane, instruction)
     old, term = access.load(), lane.read(instruction.operands[-1], instruction.bits)
-    access.store(from_float(to_float(old) + to_float(term)) if instruction.has("F32") else old + term)
+    access.store(
+        from_float(to_float(old) + to_float(term)) if instruction.has("F32") else old + term
+    )
     if instruction.opcode.startswith("ATOM"):
         lane.write(instruction.operands[0], True)
         lane.write(instruction.operands[1], old, instruction.bits)
 
 
 # Moves
+
 
 @handles("MOV", "R2UR")
 def _move(lane: Lane, instruction: Instruction) -> None:
@@ -166,13 +178,15 @@ def _pack_predicates(lane: Lane, instruction: Instruction) -> None:
 
 # Integer arithmetic
 
-def _with_carries(lane: Lane, instruction: Instruction
-                  ) -> tuple[Operand, list[Operand], list[Operand], int]:
+
+def _with_carries(
+    lane: Lane, instruction: Instruction
+) -> tuple[Operand, list[Operand], list[Operand], int]:
     """Split `target, carries out..., sources..., carries in...`, and add up the last."""
     target, *rest = instruction.operands
     sources = [operand for operand in rest if not isinstance(operand, Predicate)]
     first = rest.index(sources[0])
-    carry_in = sum(lane.test(carry) for carry in rest[first + len(sources):])
+    carry_in = sum(lane.test(carry) for carry in rest[first + len(sources) :])
     return target, rest[:first], sources, carry_in
 
 
@@ -227,6 +241,15 @@ def _funnel_shift(lane: Lane, instruction: Instruction) -> None:
     lane.write(target, value >> 32 if instruction.has("HI") else value)
 
 
+@handles("SGXT")
+def _extend(lane: Lane, instruction: Instruction) -> None:
+    target, source, count = instruction.operands
+    value, bits = lane.read(source), min(lane.read(count), 32)
+    lane.write(
+        target, value & mask(bits) if instruction.has("U32") or not bits else to_signed(value, bits)
+    )
+
+
 @handles("IABS")
 def _absolute(lane: Lane, instruction: Instruction) -> None:
     target, source = instruction.operands
@@ -252,6 +275,7 @@ def _extreme_of_three(lane: Lane, instruction: Instruction) -> None:
 
 
 # Logic and comparisons
+
 
 def _truth_table(table: int, a: int, b: int, c: int) -> int:
     result = 0
@@ -279,8 +303,13 @@ def _predicate_logic(lane: Lane, instruction: Instruction) -> None:
 
 
 def _write_comparison(lane: Lane, instruction: Instruction, outcome: bool) -> None:
-    combine = (operator.and_ if instruction.has("AND")
-               else operator.or_ if instruction.has("OR") else operator.xor)
+    combine = (
+        operator.and_
+        if instruction.has("AND")
+        else operator.or_
+        if instruction.has("OR")
+        else operator.xor
+    )
     other = lane.test(instruction.operands[4])
     lane.write(instruction.operands[0], combine(outcome, other))
     lane.write(instruction.operands[1], combine(not outcome, other))
@@ -289,8 +318,9 @@ def _write_comparison(lane: Lane, instruction: Instruction, outcome: bool) -> No
 @handles("ISETP")
 def _compare_integers(lane: Lane, instruction: Instruction) -> None:
     signed = not instruction.has("U32", "U64")
-    left, right = (lane.read_integer(source, instruction.bits, signed)
-                   for source in instruction.operands[2:4])
+    left, right = (
+        lane.read_integer(source, instruction.bits, signed) for source in instruction.operands[2:4]
+    )
     outcome = COMPARISONS[instruction.modifiers[0]](left, right)
     if instruction.has("EX") and left == right:  # equal high words: the low words decide
         outcome = lane.test(instruction.operands[5])
@@ -311,8 +341,12 @@ def _compare_floats(lane: Lane, instruction: Instruction) -> None:
 # Floating point
 
 FLOAT_FUNCTIONS: dict[str, Callable[..., float]] = {
-    "FADD": operator.add, "FMUL": operator.mul, "FFMA": lambda a, b, c: a * b + c,
-    "DADD": operator.add, "DMUL": operator.mul}
+    "FADD": operator.add,
+    "FMUL": operator.mul,
+    "FFMA": lambda a, b, c: a * b + c,
+    "DADD": operator.add,
+    "DMUL": operator.mul,
+}
 
 
 @handles(*FLOAT_FUNCTIONS)

@@ -1,4 +1,5 @@
 """The GPU that a scenario sets up: modules, buffers, one launch, and the warps left running."""
+
 import math
 import struct
 from array import array
@@ -41,6 +42,7 @@ class Binary:
 @dataclass(frozen=True)
 class Buffer:
     """`count` elements of a `struct` type such as "q" or "f"."""
+
     region: Region
     address: int
     type: str
@@ -131,28 +133,61 @@ class Scene:
         """An index that is too large, and that no register holds by chance."""
         return bound + self.rng.randrange(20_000, 900_000)
 
-    def start(self, name: str, arguments: Sequence[Argument], *, grid: int | tuple[int, ...],
-              block: int | tuple[int, ...], instance: str = "", dynamic_shared: int = 0) -> None:
+    def start(
+        self,
+        name: str,
+        arguments: Sequence[Argument],
+        *,
+        grid: int | tuple[int, ...],
+        block: int | tuple[int, ...],
+        instance: str = "",
+        dynamic_shared: int = 0,
+    ) -> None:
         """Launch kernel `name`. `instance` is a pattern for what follows it when mangled."""
         cubin = Cubin(self.binary.make_cubin())
         kernel = cubin.kernel(f"{len(name)}{name}{instance}")
         assert_routine = self._reserve_code(1 << 16) + 0x300
         self._load_other_modules(self.shape.other_modules // 2)
-        module = self._load(cubin, {"__assertfail": assert_routine},
-                            kernel.name if self.shape.lazy_loading else None)
+        module = self._load(
+            cubin,
+            {"__assertfail": assert_routine},
+            kernel.name if self.shape.lazy_loading else None,
+        )
         self._load_other_modules(self.shape.other_modules - self.shape.other_modules // 2)
-        listing = toolchain.disassemble(cubin.path, None if self.binary.source else kernel.symbol_index, self.binary.arch)
-        self.launch = Launch(self.binary.arch, module, Program(module, listing), self.memory, kernel,
-                             _pack_arguments(kernel, arguments), dim3(grid, 1), dim3(block, 1),
-                             dynamic_shared, assert_routine)
+        listing = toolchain.disassemble(
+            cubin.path, None if self.binary.source else kernel.symbol_index, self.binary.arch
+        )
+        self.launch = Launch(
+            self.binary.arch,
+            module,
+            Program(module, listing),
+            self.memory,
+            kernel,
+            _pack_arguments(kernel, arguments),
+            dim3(grid, 1),
+            dim3(block, 1),
+            dynamic_shared,
+            assert_routine,
+        )
         first_bank = bytearray(self.launch.banks[0])
-        self._bank_regions = {0: self.memory.add(
-            Region(self._reserve_code(1 << 16), len(first_bank), first_bank, is_constant_bank=True))}
+        self._bank_regions = {
+            0: self.memory.add(
+                Region(
+                    self._reserve_code(1 << 16), len(first_bank), first_bank, is_constant_bank=True
+                )
+            )
+        }
         for bank, section in self.launch.bank_sections.items():
             self._bank_regions[bank] = self.memory.find(module.section_addresses[section])
 
-    def start_over(self, items: int, name: str, arguments: Sequence[Argument], block: int = 128,
-                   instance: str = "") -> None:
+    def start_over(
+        self,
+        items: int,
+        name: str,
+        arguments: Sequence[Argument],
+        block: int = 128,
+        instance: str = "",
+    ) -> None:
         """Launch one thread per item."""
         self.start(name, arguments, grid=math.ceil(items / block), block=block, instance=instance)
 
@@ -182,7 +217,9 @@ class Scene:
 
     def _load_other_modules(self, count: int) -> None:
         if count:
-            filler = Cubin(toolchain.compile_cubin(KERNELS / "filler.cu", self.binary.arch, "lineinfo"))
+            filler = Cubin(
+                toolchain.compile_cubin(KERNELS / "filler.cu", self.binary.arch, "lineinfo")
+            )
             for _ in range(count):
                 self._load(filler, {}, None)
 
@@ -196,17 +233,31 @@ class Scene:
 
     def record(self, block: Block) -> BlockRecord:
         """The block as it stands: its warps that have started and not exited."""
-        warps = [self._record_warp(warp) for _, warp in sorted(block.warps.items()) if warp.live_lanes]
+        warps = [
+            self._record_warp(warp) for _, warp in sorted(block.warps.items()) if warp.live_lanes
+        ]
         return BlockRecord(block.index, bytes(block.shared.regions[0].data), warps)
 
     def _record_warp(self, warp: Warp) -> WarpRecord:
         active, registers = warp.active_lanes(), align_up(self.launch.kernel.registers, 8)
-        lanes = [LaneRecord(lane.number, lane.pc, lane.own.packed_words(registers),
-                            lane.own.packed_predicates(), active=lane in active,
-                            returns=tuple(reversed(lane.returns)), stack=_used_stack(lane))
-                 for lane in warp.live_lanes]
-        return WarpRecord(warp.index, lanes, warp.uniform.packed_words(UNIFORM_REGISTERS),
-                          warp.uniform.packed_predicates())
+        lanes = [
+            LaneRecord(
+                lane.number,
+                lane.pc,
+                lane.own.packed_words(registers),
+                lane.own.packed_predicates(),
+                active=lane in active,
+                returns=tuple(reversed(lane.returns)),
+                stack=_used_stack(lane),
+            )
+            for lane in warp.live_lanes
+        ]
+        return WarpRecord(
+            warp.index,
+            lanes,
+            warp.uniform.packed_words(UNIFORM_REGISTERS),
+            warp.uniform.packed_predicates(),
+        )
 
     def record_exception(self, warp: Warp, code: Code, error_pc: int) -> None:
         """Every active lane carries the code, guilty or not; in some shapes none does."""
@@ -220,20 +271,30 @@ class Scene:
 
     def finish(self) -> Dump:
         others = [] if self.grid_has_finished else self._other_sms()
-        busy = others[:len(others) // 2] + self.busy_sms + others[len(others) // 2:]
+        busy = others[: len(others) // 2] + self.busy_sms + others[len(others) // 2 :]
         sms = [SmRecord() for _ in range(GPUS[self.binary.arch].sms)]
         for number, sm in zip(sorted(self.rng.sample(range(len(sms)), len(busy))), busy):
             sms[number] = sm
-        return Dump(self.binary.arch, self.shape, self.modules, self.memory.regions,
-                    None if self.grid_has_finished else self.launch, self._bank_regions, sms)
+        return Dump(
+            self.binary.arch,
+            self.shape,
+            self.modules,
+            self.memory.regions,
+            None if self.grid_has_finished else self.launch,
+            self._bank_regions,
+            sms,
+        )
 
     def _other_sms(self) -> list[SmRecord]:
         """Innocent warps of other blocks, caught a few instructions after their start."""
         taken = {block.index for sm in self.busy_sms for block in sm.blocks}
         count = math.prod(self.launch.grid)
         drawn = self.rng.sample(range(count), min(count, self.shape.other_warps))
-        blocks = [self.new_block(index) for linear in drawn
-                  if (index := unflatten(linear, self.launch.grid)) not in taken]
+        blocks = [
+            self.new_block(index)
+            for linear in drawn
+            if (index := unflatten(linear, self.launch.grid)) not in taken
+        ]
         for block in blocks:
             warp = block.warp(self.rng.randrange(self.launch.warps_per_block))
             for _ in range(self.rng.randint(2, 16)):
@@ -245,23 +306,33 @@ class Scene:
 
     def expect(self, group: str, about: str, classes: Iterable[str]) -> Expected:
         expected = Expected(group, about)
-        expected.add({"class": any_of(classes), "device.index": self.shape.device,
-                      "kernel.mangled": self.launch.kernel.name})
+        expected.add(
+            {
+                "class": any_of(classes),
+                "device.index": self.shape.device,
+                "kernel.mangled": self.launch.kernel.name,
+            }
+        )
         if not self.shape.has_global_memory:
             expected.add_hints(["dump-lacks-memory"], derivable=False)
         return expected
 
     def offender_facts(self, data: Buffer, indices: Sequence[int]) -> dict[str, object]:
         argument, parameter_offset = self.launch.locate_pointer(data.address)
-        return {"offenders.0.argument": argument, "offenders.0.parameter_offset": parameter_offset,
-                "offenders.0.index": any_of(indices),
-                "offenders.0.address": any_of(hex(data.address_of(index)) for index in indices),
-                "offenders.0.value": decimal(*(data[index] for index in indices))}
+        return {
+            "offenders.0.argument": argument,
+            "offenders.0.parameter_offset": parameter_offset,
+            "offenders.0.index": any_of(indices),
+            "offenders.0.address": any_of(hex(data.address_of(index)) for index in indices),
+            "offenders.0.value": decimal(*(data[index] for index in indices)),
+        }
 
 
 def thread_facts(threads: Sequence[Thread]) -> dict[str, object]:
-    return {"thread.block": any_of(thread.block for thread in threads),
-            "thread.thread": any_of(thread.thread for thread in threads)}
+    return {
+        "thread.block": any_of(thread.block for thread in threads),
+        "thread.thread": any_of(thread.thread for thread in threads),
+    }
 
 
 def _pack_arguments(kernel: Kernel, arguments: Sequence[Argument]) -> bytes:
@@ -277,8 +348,10 @@ def _pack_arguments(kernel: Kernel, arguments: Sequence[Argument]) -> bytes:
             case _:
                 data = argument
         if len(data) != size:
-            raise ScenarioError(f"the argument at offset {offset} needs {size} bytes, not {len(data)}")
-        packed[offset:offset + size] = data
+            raise ScenarioError(
+                f"the argument at offset {offset} needs {size} bytes, not {len(data)}"
+            )
+        packed[offset : offset + size] = data
     return bytes(packed)
 
 

@@ -1,4 +1,5 @@
 """Everything about a dump that varies without changing the bug."""
+
 from dataclasses import dataclass
 from enum import IntFlag
 from random import Random
@@ -9,6 +10,7 @@ FIRST_DRIVER_WITH_SM_EXCEPTIONS, FIRST_DRIVER_WITH_MMU_FAULTS = 555, 575
 
 class Skip(IntFlag):
     """The skip_* words of CUDA_COREDUMP_GENERATION_FLAGS, as bits of the metadata section."""
+
     NONE = 0
     NONRELOCATED_ELF_IMAGES = 1
     GLOBAL_MEMORY = 2
@@ -72,12 +74,23 @@ class Shape:
         # No cuda-gdb can vouch for an MMU fault that only the SM's row records.
         mmu_fault = lanes_carry_code and driver >= FIRST_DRIVER_WITH_MMU_FAULTS and chance(0.7)
         drawn = dict(
-            driver=driver, skip=Skip.NONRELOCATED_ELF_IMAGES if chance(0.4) else Skip.NONE,
-            headers_first=chance(0.5), extended_numbering=chance(0.25), pooled=chance(0.5),
-            device=device, devices=devices, lazy_loading=chance(0.5),
-            other_modules=rng.choice((0, 0, 1, 3)), other_warps=rng.choice((0, 2, 6)),
-            clobbered=chance(0.85), inside_driver=chance(0.4), sm_records_assert=chance(0.5),
-            lanes_carry_code=lanes_carry_code, mmu_fault=mmu_fault, load_completes=chance(0.6))
+            driver=driver,
+            skip=Skip.NONRELOCATED_ELF_IMAGES if chance(0.4) else Skip.NONE,
+            headers_first=chance(0.5),
+            extended_numbering=chance(0.25),
+            pooled=chance(0.5),
+            device=device,
+            devices=devices,
+            lazy_loading=chance(0.5),
+            other_modules=rng.choice((0, 0, 1, 3)),
+            other_warps=rng.choice((0, 2, 6)),
+            clobbered=chance(0.85),
+            inside_driver=chance(0.4),
+            sm_records_assert=chance(0.5),
+            lanes_carry_code=lanes_carry_code,
+            mmu_fault=mmu_fault,
+            load_completes=chance(0.6),
+        )
         return cls(**drawn | fixed)
 
     @property
@@ -89,9 +102,13 @@ class Shape:
         return Skip.CONSTBANK_MEMORY not in self.skip
 
     def describe(self) -> str:
-        traits = {f"driver {self.driver}": True, "pooled buffers": self.pooled,
-                  "headers first": self.headers_first, "lazy loading": self.lazy_loading,
-                  "extended numbering": self.extended_numbering,
-                  "no global memory": not self.has_global_memory,
-                  "no parameters": not self.has_parameters}
+        traits = {
+            f"driver {self.driver}": True,
+            "pooled buffers": self.pooled,
+            "headers first": self.headers_first,
+            "lazy loading": self.lazy_loading,
+            "extended numbering": self.extended_numbering,
+            "no global memory": not self.has_global_memory,
+            "no parameters": not self.has_parameters,
+        }
         return ", ".join(trait for trait, present in traits.items() if present)

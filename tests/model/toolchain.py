@@ -10,7 +10,9 @@ from functools import cache
 from pathlib import Path
 
 # Where ./bootstrap puts the conda-forge packages, each in a folder of its own.
-TOOLS = Path(os.environ.get("CUWHY_TOOLS") or Path(__file__).resolve().parents[2] / "build/tools").absolute()
+TOOLS = Path(
+    os.environ.get("CUWHY_TOOLS") or Path(__file__).resolve().parents[2] / "build/tools"
+).absolute()
 CACHE = TOOLS / "cache"
 BUILD_FLAGS = {"plain": [], "lineinfo": ["-lineinfo"], "debug": ["-G"]}
 
@@ -22,7 +24,9 @@ class MissingToolError(Exception):
 def installed(path: str, command: str = "check") -> Path:
     """A file of one of the packages that ./bootstrap installs."""
     if not (TOOLS / path).exists():
-        raise MissingToolError(f"{path} is missing: put micromamba, mamba or conda on PATH and run ./bootstrap {command}")
+        raise MissingToolError(
+            f"{path} is missing: put micromamba, mamba or conda on PATH and run ./bootstrap {command}"
+        )
     return TOOLS / path
 
 
@@ -65,14 +69,25 @@ def _nvcc_version() -> str:
 
 def compile_cubin(source: Path, arch: int, build: str) -> Path:
     digest = hashlib.sha256(source.read_bytes() + _nvcc_version().encode()).hexdigest()[:12]
-    return cached(f"cubins/{source.stem}-{digest}.sm_{arch}.{build}.cubin", lambda cubin: run(
-        nvcc(), "-cubin", f"-arch=sm_{arch}", *BUILD_FLAGS[build], "-o", cubin, source.name,
-        cwd=source.parent))
+    return cached(
+        f"cubins/{source.stem}-{digest}.sm_{arch}.{build}.cubin",
+        lambda cubin: run(
+            nvcc(),
+            "-cubin",
+            f"-arch=sm_{arch}",
+            *BUILD_FLAGS[build],
+            "-o",
+            cubin,
+            source.name,
+            cwd=source.parent,
+        ),
+    )
 
 
 def disassemble(cubin: Path, symbol_index: int | None = None, arch: int = 90) -> str:
     """nvdisasm's listing of one function, or of them all."""
     selection = [] if symbol_index is None else ["-fun", str(symbol_index)]
     name = f"{cubin.relative_to(CACHE)}{''.join(selection)}.sass"
-    return cached(name, lambda listing: listing.write_text(
-        run(nvdisasm(arch), "-c", *selection, cubin))).read_text()
+    return cached(
+        name, lambda listing: listing.write_text(run(nvdisasm(arch), "-c", *selection, cubin))
+    ).read_text()

@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from support.product import tool
+
 INSTRUCTION_SIZE = 16
 NOP = (0x000FC000000000000000000000007918).to_bytes(INSTRUCTION_SIZE, "little")
 LINE = re.compile(r"/\*([0-9a-f]{4,})\*/\s+(.*?)\s*;")
@@ -71,8 +73,8 @@ class Comparison:
     unclaimed: Counter = field(default_factory=Counter)
     differences: list = field(default_factory=list)
 
-    def add(self, disassemble, nvdisasm, arch, path):
-        ours = subprocess.check_output([disassemble, str(arch), path], text=True).splitlines()
+    def add(self, nvdisasm, arch, path):
+        ours = tool("disassemble", arch, path).splitlines()
         for mine, theirs in zip(ours, nvdisasm_lines(nvdisasm, arch, path), strict=True):
             if theirs is None:
                 continue

@@ -7,7 +7,8 @@
 #include "tool.h"
 
 int main(int argc, char **argv) {
-    if (argc != 3) return 2;
+    if (argc != 3)
+        return 2;
     struct bytes code = map_or_exit(argv[2]);
     struct decoder *decoder = decoder_create(strtoul(argv[1], NULL, 10));
     for (size_t offset = 0; offset + INSTRUCTION_SIZE <= code.size; offset += INSTRUCTION_SIZE) {

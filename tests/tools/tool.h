@@ -6,7 +6,8 @@
 #include "base/mapping.h"
 
 static inline void exit_on(struct error *error) {
-    if (!error) return;
+    if (!error)
+        return;
     fprintf(stderr, "%s\n", error->message);
     error_destroy(error);
     exit(2);

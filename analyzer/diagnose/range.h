@@ -6,8 +6,8 @@
 #include "diagnose/prober.h"
 
 struct limits {
-    bool has_range; // the values that pass seem to be those of `rule`
-    bool is_exact;  // and the code compares the element itself with its limit
+    bool has_range;  // the values that pass seem to be those of `rule`
+    bool is_exact;   // and the code compares the element itself with its limit
     bool is_uniform; // that limit is the same for every thread
     bool rejects_nan;
     struct rule rule;
@@ -20,4 +20,5 @@ struct limits {
 };
 
 // Varies `varied`, which is one of the patches and comes with a value that passes.
-struct limits find_limits(struct prober *prober, const struct patch *patches, size_t count, struct patch *varied, enum dtype dtype);
+struct limits find_limits(struct prober *prober, const struct patch *patches, size_t count,
+                          struct patch *varied, enum dtype dtype);

@@ -1,0 +1,70 @@
+"""Every model dump gets the answers that were planted in it."""
+
+from dataclasses import replace
+
+import pytest
+
+from model import form_cases, kernel_set, torch_set
+from model.recipe import ALL_SKIPS, NO_GLOBAL_MEMORY, variants
+from support.cases import RECIPES, judge, make
+
+EVERY_BUILD = "75 80 86 89 90 100 120 75:debug 86:debug 90:debug 120:debug"
+SHAPES = {"": {}, "no-memory": NO_GLOBAL_MEMORY, "all-skips": ALL_SKIPS}
+
+
+def by_name(recipes):
+    return pytest.mark.parametrize("recipe", recipes, ids=lambda recipe: recipe.name)
+
+
+def judge_recipe(recipe, folder, seed):
+    case = recipe.make(folder, seed)
+    try:
+        return judge(folder / case["file"], case)
+    finally:
+        (folder / case["file"]).unlink()
+
+
+@by_name(
+    [
+        recipe
+        for recipe in RECIPES.values()
+        if recipe.binary.source is None or "assert" in recipe.binary.source.name
+    ]
+)
+def test_case(recipe, tmp_path):
+    assert judge_recipe(recipe, tmp_path, seed=1) == ([], [])
+
+
+def test_the_judge_notices_a_wrong_and_a_missing_answer(tmp_path):
+    path, case = make("negative-index-sm100", tmp_path)
+    case["require"] |= {"offenders.0.value": "-2", "frames.0.line": 21}
+    wrong, missing = judge(path, case)
+    assert wrong == ["offenders.0.value is '-1', not '-2'"]
+    assert missing == ["frames.0.line should be 21"]
+
+
+@pytest.mark.long
+@by_name(torch_set.further_recipes())
+def test_further_pytorch_builds(recipe, tmp_path):
+    assert judge_recipe(recipe, tmp_path, seed=5) == ([], [])
+
+
+def every_combination():
+    sources = {
+        recipe.scenario: recipe.binary.source
+        for recipe in (*kernel_set.recipes(), *form_cases.recipes())
+        if "assert" in recipe.binary.source.name
+    }
+    for label, shape in SHAPES.items():
+        for scenario, source in sources.items():
+            yield from variants(source, scenario, EVERY_BUILD, label, **shape)
+        for recipe in torch_set.recipes():
+            if label and recipe.fixed_shape == torch_set.ONE_IMAGE and "async" not in recipe.name:
+                yield replace(recipe, name=f"{recipe.name}-{label}-sweep", fixed_shape=shape)
+
+
+@pytest.mark.long
+@by_name(list(every_combination()))
+def test_no_answer_is_wrong_in_any_build_or_shape(recipe, tmp_path):
+    wrong, _ = judge_recipe(recipe, tmp_path, seed=5)
+    assert wrong == []
