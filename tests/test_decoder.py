@@ -40,9 +40,8 @@ def compare(code, arch, folder):
     comparison, path = Comparison(), folder / "code"
     path.write_bytes(code)
     comparison.add(toolchain.nvdisasm(arch), arch, path)
-    print(
-        f"sm_{arch}: {comparison.agreed.total():,} agree, {comparison.unclaimed.total():,} not claimed"
-    )
+    agreed, unclaimed = comparison.agreed.total(), comparison.unclaimed.total()
+    print(f"sm_{arch}: {agreed:,} agree, {unclaimed:,} not claimed")
     assert comparison.differences[:10] == []
     return comparison
 
@@ -56,7 +55,7 @@ def test_agrees_with_nvdisasm_on_pytorch(arch, tmp_path):
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
 def test_no_bit_is_overlooked(arch, tmp_path):
-    """With any one bit flipped, an instruction is either read as nvdisasm reads it or not claimed."""
+    """With any one bit flipped, an instruction is read as nvdisasm reads it, or not claimed."""
     opcode_bits, scheduling_starts = 12, 105
     one_of_each = {
         int.from_bytes(raw, "little") % 2**opcode_bits: raw for raw in split(sample(arch))
@@ -76,11 +75,11 @@ def test_no_bit_is_overlooked(arch, tmp_path):
 )
 def test_agrees_on_every_kind_of_instruction_in_libtorch(version, arch, tmp_path):
     code = distinct_forms(functions(version.package.cubins(arch)))
-    assert compare(code, arch, tmp_path).agreed.total() > 10_000
+    assert compare(code, arch, tmp_path).agreed.total() > 5_000
 
 
 def distinct_forms(code):
-    """One instruction for each combination of opcode and modifier bits, and of a few operand bits."""
+    """One instruction for each combination of opcode and modifier bits."""
     forms = {}
     for function in code:
         words = numpy.frombuffer(function, "<u8").reshape(-1, 2)

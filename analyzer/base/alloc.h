@@ -40,9 +40,11 @@ void *array_grown(void *items, size_t *capacity, size_t size) __attribute__((ret
     } while (0)
 
 // Items must not be added inside the loop.
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here
 #define ARRAY_FOR_EACH(item, array)                                                                \
     for (__typeof__(&*(array).items) item = (array).items;                                         \
          item && item < (array).items + (array).count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Many small zeroed blocks that are freed together. All zeros is empty.
 struct arena {

@@ -25,7 +25,7 @@ def installed(path: str, command: str = "check") -> Path:
     """A file of one of the packages that ./bootstrap installs."""
     if not (TOOLS / path).exists():
         raise MissingToolError(
-            f"{path} is missing: put micromamba, mamba or conda on PATH and run ./bootstrap {command}"
+            f"{path} is missing: with micromamba or conda on PATH, run ./bootstrap {command}"
         )
     return TOOLS / path
 
