@@ -41,8 +41,12 @@ use_unpacked() {
     [[ :$PATH: != *:$unpacked/usr/bin:* ]] || return 0
     export PATH=$PATH:$unpacked/usr/bin
     export CPPFLAGS="${CPPFLAGS:-} -isystem $unpacked/usr/include -isystem $unpacked/usr/include/$triplet"
-    export LDFLAGS="${LDFLAGS:-} -L$libraries -Wl,--disable-new-dtags,-rpath,$libraries"
+    export LDFLAGS="${LDFLAGS:-} -B$libraries -L$libraries -Wl,--disable-new-dtags,-rpath,$libraries"
     [ ! -x "$unpacked/usr/bin/m4" ] || export M4=$unpacked/usr/bin/m4
+    local modules
+    for modules in "$unpacked"/usr/share/perl/*.*.* "$libraries"/perl/*.*.*; do
+        [ ! -d "$modules" ] || export PERL5LIB=${PERL5LIB:+$PERL5LIB:}$modules
+    done
     # For the libraries of unpacked programs, such as a compiler.
     export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$libraries
 }
@@ -64,6 +68,10 @@ relocate_unpacked() {
         if [ -f "$tool" ] && [ ! -L "$tool" ]; then
             sed -Ei "s#([ '\"-])(/usr/(share/(autoconf|automake|aclocal)|bin/(autom4te|autoconf|autoheader)))#\1$unpacked\2#g" "$tool"
         fi
+    done
+    # So have the C library's linker scripts.
+    for target in "$unpacked"/usr/lib/*/{libc.so,libm.so,libm.a}; do
+        [ ! -f "$target" ] || sed -Ei "s# /usr/lib/# $unpacked/usr/lib/#g" "$target"
     done
     for tool in automake aclocal; do
         for target in "$unpacked/usr/bin/$tool"-*; do [ ! -e "$target" ] || ln -sf "$target" "$unpacked/usr/bin/$tool"; done
