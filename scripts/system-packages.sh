@@ -54,6 +54,11 @@ use_unpacked() {
 # Makes what dpkg has unpacked work where it is.
 relocate_unpacked() {
     local link target tool
+    if [ -d "$unpacked/lib" ] && [ ! -L "$unpacked/lib" ]; then
+        cp -a "$unpacked/lib" "$unpacked/usr"
+        rm -r "${unpacked:?}/lib"
+    fi
+    ln -sfn usr/lib "$unpacked/lib"
     find "$unpacked" -type l | while IFS= read -r link; do
         target=$(readlink "$link")
         [[ $target = /* ]] || target=$(realpath -ms "$(dirname "${link#"$unpacked"}")/$target")
