@@ -30,8 +30,12 @@ def installed(path: str, command: str = "check") -> Path:
     return TOOLS / path
 
 
-def nvcc() -> Path:
-    return Path(shutil.which("nvcc") or installed("nvcc/bin/nvcc"))
+def nvcc() -> list[str | Path]:
+    """The command. conda-forge's comes with the C++ compiler that it needs."""
+    if shutil.which("nvcc"):
+        return ["nvcc"]
+    folder = installed("nvcc/bin")
+    return [folder / "nvcc", "-ccbin", next(folder.glob("*-g++"))]
 
 
 def nvdisasm(arch: int = 90) -> Path:
@@ -64,7 +68,7 @@ def run(*command: str | Path, cwd: Path | None = None) -> str:
 
 @cache
 def _nvcc_version() -> str:
-    return run(nvcc(), "--version")
+    return run(*nvcc(), "--version")
 
 
 def compile_cubin(source: Path, arch: int, build: str) -> Path:
@@ -72,7 +76,7 @@ def compile_cubin(source: Path, arch: int, build: str) -> Path:
     return cached(
         f"cubins/{source.stem}-{digest}.sm_{arch}.{build}.cubin",
         lambda cubin: run(
-            nvcc(),
+            *nvcc(),
             "-cubin",
             f"-arch=sm_{arch}",
             *BUILD_FLAGS[build],
