@@ -38,8 +38,9 @@ want_long_test_tools() {
     want_environment nvdisasm-12.9 cuda-nvdisasm=12.9
 }
 
+# Without any Python, the end-to-end tests have already been reported as skipped.
 test_python() {
-    if [ -x "$CUWHY_TOOLS/python/bin/python" ]; then echo "$CUWHY_TOOLS/python/bin/python"; else echo python3; fi
+    command -v "$CUWHY_TOOLS/python/bin/python" || command -v python3 || echo true
 }
 
 # The C sources are formatted with clang-format 14, which Debian 12 and Ubuntu 22.04 have.
