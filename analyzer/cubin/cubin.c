@@ -14,7 +14,7 @@ enum {
 #define SYMBOL_STAND_INS UINT64_C(0xf800000000000000)
 
 bool address_is_stand_in(uint64_t address) {
-    return address >= SECTION_STAND_INS;
+    return address >> 56 == SECTION_STAND_INS >> 56 || address >> 56 == SYMBOL_STAND_INS >> 56;
 }
 
 static struct error *elf_error(void) {

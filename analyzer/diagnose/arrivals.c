@@ -7,8 +7,9 @@ enum {
 };
 
 bool register_is_saved(const struct arrivals *arrivals, unsigned number) {
+    const struct instruction *goal = instruction_at(arrivals->replay.goal->frames[0]);
     return number < arrivals->saved->word_count && number != STACK_POINTER &&
-           call_preserves(arrivals->replay.world.launch.program->cubin->arch, number);
+           (goal->operation == OP_TRAP || call_preserves(goal->arch, number));
 }
 
 enum agreement register_agreement(const struct arrivals *arrivals, const struct world *world,

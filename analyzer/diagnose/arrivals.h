@@ -1,5 +1,5 @@
-// The ways in which a replayed thread comes to the assert that it failed, checked against the
-// registers that outlive the call.
+// The ways in which a replayed thread comes to the assert or trap that stopped it, checked against
+// the registers that outlive the call.
 #pragma once
 
 #include "replay/replay.h"

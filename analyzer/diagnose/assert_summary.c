@@ -79,8 +79,11 @@ static void add_range(struct text *text, const struct suspect *suspect, enum fin
         text_add(text, "be a number");
 }
 
-static void add_assert(struct text *text, const char *condition) {
-    if (condition)
+static void add_assert(struct text *text, const struct finding *finding) {
+    const char *condition = finding->assertion.condition;
+    if (finding->class == CLASS_TRAP)
+        text_add(text, "a check that ends in a trap");
+    else if (condition)
         text_add(text, "the assert `%s`", condition);
     else
         text_add(text, "an assert whose text is not in the dump");
@@ -105,7 +108,7 @@ static void add_offender(struct text *text, const struct scene *scene,
         return;
     }
     text_add(text, "%s fails ", offender->value ? ", which" : "");
-    add_assert(text, finding->assertion.condition);
+    add_assert(text, finding);
 }
 
 void summarise_assert(const struct scene *scene, const struct inquiry *inquiry,
@@ -121,7 +124,7 @@ void summarise_assert(const struct scene *scene, const struct inquiry *inquiry,
         text_add(&text, inquiry->suspects.subject == SUBJECT_PARAMETERS
                             ? "the launch's arguments fail "
                             : "a thread failed ");
-        add_assert(&text, finding->assertion.condition);
+        add_assert(&text, finding);
         if (inquiry->operands)
             text_add(&text, ", with %s", inquiry->operands);
         if (inquiry->thread_bound.known)

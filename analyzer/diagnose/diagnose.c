@@ -4,6 +4,7 @@
 
 #include "diagnose/failed_assert.h"
 #include "diagnose/fault.h"
+#include "diagnose/hang.h"
 #include "finding/signature.h"
 #include "knowledge/exceptions.h"
 
@@ -30,7 +31,7 @@ static struct occurrence occurrence_of(const struct scene *scene, const struct i
 }
 
 static uint64_t assert_identity(struct scene *scene, const struct incident *incident) {
-    struct stack calls = assert_calls(scene, &incident->witnesses[0]);
+    struct stack calls = assert_calls(scene, incident, &incident->witnesses[0]);
     struct assert_text text = assert_text_at(scene, &calls);
     return hash_string(hash_string(HASH_START, text.condition), text.file);
 }
@@ -39,41 +40,49 @@ static bool is_assert(const struct incident *incident) {
     return incident->exception == EXCEPTION_ASSERT;
 }
 
-// Takes in the later incidents that are the same failure: an unrolled assert has many calls.
-static void fold(struct scene *scene, struct incident *incident, const struct incident *end,
-                 bool *is_folded) {
-    if (!is_assert(incident) || !incident->witness_count)
-        return;
-    uint64_t identity = assert_identity(scene, incident);
-    for (const struct incident *other = incident + 1; other < end; other++) {
-        if (!is_assert(other) || !other->witness_count || !scene_fits(scene, other) ||
-            assert_identity(scene, other) != identity)
-            continue;
-        is_folded[other - incident] = true;
-        incident->thread_count += other->thread_count;
-        if (incident->witness_count < MOST_WITNESSES)
-            incident->witnesses[incident->witness_count++] = other->witnesses[0];
-    }
+typedef ARRAY_OF(const struct incident *) incident_list;
+
+// An unrolled assert has many calls, and the threads of a hanging kernel stand in many places.
+static bool is_same_failure(struct scene *scene, const struct incident *first,
+                            const struct incident *other) {
+    if (first->kind == INCIDENT_STANDING)
+        return other->grid == first->grid && other->device == first->device;
+    return is_assert(first) && is_assert(other) && first->witness_count && other->witness_count &&
+           scene_fits(scene, other) &&
+           assert_identity(scene, other) == assert_identity(scene, first);
 }
 
-static void report_incident(struct scene *scene, const struct incident *incident,
-                            const struct provenance *provenance, struct report *report) {
-    const struct exception *exception = exception_with_code(incident->exception);
+static struct incident folded(const incident_list *group) {
+    struct incident whole = *group->items[0];
+    for (size_t i = 1; i < group->count; i++) {
+        whole.thread_count += group->items[i]->thread_count;
+        if (whole.witness_count < MOST_WITNESSES)
+            whole.witnesses[whole.witness_count++] = group->items[i]->witnesses[0];
+    }
+    return whole;
+}
+
+static void report_group(struct scene *scene, const incident_list *group,
+                         const struct provenance *provenance, struct report *report) {
+    struct incident incident = folded(group);
+    const struct exception *exception = exception_with_code(incident.exception);
     struct finding finding = {
         .exception = exception ? exception->name
-                     : incident->exception
-                         ? arena_format(scene->arena, "exception %u", incident->exception)
+                     : incident.exception
+                         ? arena_format(scene->arena, "exception %u", incident.exception)
                          : NULL,
-        .error_pc = {incident->is_error_pc, incident->pc.value},
-        .thread_count = {incident->thread_count > 0, incident->thread_count},
+        .error_pc = {incident.is_error_pc, incident.pc.value},
+        .thread_count = {incident.thread_count > 0, incident.thread_count},
     };
     scene_describe(scene, &finding);
-    if (is_assert(incident))
-        explain_assert(scene, incident, &finding);
+    if (incident.kind == INCIDENT_STANDING)
+        explain_hang(scene, group->items, group->count, &finding);
+    else if (is_assert(&incident))
+        explain_assert(scene, &incident, &finding);
     else
-        explain_fault(scene, incident, &finding);
+        explain_fault(scene, &incident, &finding);
     ARRAY_PUSH(finding.evidence, (struct evidence){provenance->path});
-    ARRAY_PUSH(finding.occurrences, occurrence_of(scene, incident, provenance));
+    ARRAY_PUSH(finding.occurrences, occurrence_of(scene, &incident, provenance));
     report_add(report, &finding);
 }
 
@@ -103,9 +112,16 @@ struct error *diagnose(struct target *target, const struct provenance *provenanc
             continue;
         struct scene scene;
         scene_init(&scene, target, &report->arena, &survey.incidents.items[i]);
-        fold(&scene, &survey.incidents.items[i], survey.incidents.items + survey.incidents.count,
-             is_folded + i);
-        report_incident(&scene, &survey.incidents.items[i], provenance, report);
+        incident_list group = {0};
+        for (size_t j = i; j < survey.incidents.count; j++) {
+            if (j > i && (is_folded[j] || !is_same_failure(&scene, &survey.incidents.items[i],
+                                                           &survey.incidents.items[j])))
+                continue;
+            is_folded[j] = true;
+            ARRAY_PUSH(group, &survey.incidents.items[j]);
+        }
+        report_group(&scene, &group, provenance, report);
+        free((void *)group.items);
         scene_deinit(&scene);
         reported++;
     }

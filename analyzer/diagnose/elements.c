@@ -54,6 +54,23 @@ static void add_element(struct gathering *gathering, struct element element, val
     ARRAY_PUSH(gathering->elements, element);
 }
 
+// A value that was supposed, because a register has kept it.
+static void read_patched_value(const struct trace *trace, struct element *element) {
+    const struct value *low = trace_value(trace, element->words[0]),
+                       *high = trace_value(trace, element->words[1]);
+    if (!((low->origins | high->origins) & FROM_PATCH))
+        return;
+    element->is_from_registers = true;
+    element->has_value =
+        value_is_known(low) && (element->patch.size == 4 || element->patch.size == 8 ||
+                                element->load->size == element->patch.size);
+    element->is_half_known =
+        element->has_value && element->patch.size == 8 && !value_is_known(high);
+    uint64_t bits = element->is_half_known ? (uint64_t)sign_extended(low->bits, 32)
+                                           : (uint64_t)high->bits << 32 | low->bits;
+    element->patch.value = bits & low_bits(8 * element->patch.size);
+}
+
 static void add_word(struct gathering *gathering, value_id id) {
     const struct trace *trace = &gathering->world->trace;
     const struct value *word = trace_value(trace, id);
@@ -98,6 +115,8 @@ element_list elements_behind(const struct scene *scene, const struct world *worl
     for (size_t i = first; i < gathering.all.count; i++)
         if (trace_value(&world->trace, gathering.all.items[i])->kind == KIND_LOADED)
             add_word(&gathering, gathering.all.items[i]);
+    ARRAY_FOR_EACH(element, gathering.elements)
+        read_patched_value(&world->trace, element);
     free(gathering.all.items);
     free(gathering.data.items);
     return gathering.elements;

@@ -4,11 +4,14 @@
 #include "diagnose/census.h"
 #include "diagnose/gaps.h"
 
-struct stack assert_calls(struct scene *scene, const struct thread *thread) {
+struct stack assert_calls(struct scene *scene, const struct incident *incident,
+                          const struct thread *thread) {
     struct stack stack = read_stack(scene, &thread->lane, thread->lane.pc);
     if (stack.count && !stack.is_in_driver)
-        stack.positions[0] = call_before(stack.positions[0]);
-    if (stack.count && !stack.positions[0].code)
+        stack.positions[0] =
+            just_executed(stack.positions[0], incident->kind == INCIDENT_TRAP ? OP_TRAP : OP_CALL);
+    if (stack.count &&
+        (!stack.positions[0].code || (stack.is_in_driver && incident->kind == INCIDENT_TRAP)))
         stack.count = 0;
     return stack;
 }
@@ -34,10 +37,13 @@ static struct testimony best_testimony(struct scene *scene, const struct inciden
     struct testimony best = {0};
     for (size_t i = 0; i < incident->witness_count && worth(&best) < 3; i++) {
         struct testimony testimony = {&incident->witnesses[i],
-                                      assert_calls(scene, &incident->witnesses[i])};
-        testimony.text = assert_text_at(scene, &testimony.calls);
+                                      assert_calls(scene, incident, &incident->witnesses[i])};
+        bool is_trap = incident->kind == INCIDENT_TRAP;
+        if (!is_trap)
+            testimony.text = assert_text_at(scene, &testimony.calls);
         if (testimony.calls.count && scene_can_replay(scene))
-            testimony.inquiry = inquire(scene, testimony.thread, &testimony.calls, &testimony.text);
+            testimony.inquiry = inquire(scene, testimony.thread, &testimony.calls,
+                                        is_trap ? NULL : &testimony.text);
         if (!i || worth(&testimony) > worth(&best))
             best = testimony;
     }
@@ -111,13 +117,20 @@ void explain_assert(struct scene *scene, const struct incident *incident, struct
     enum subject subject = suspects->count && dtype_is_float(suspects->items[0].element.dtype)
                                ? SUBJECT_FLOAT
                                : suspects->subject;
-    finding->class = assert_class(scene->known, testimony.text.condition, subject);
+    finding->class = incident->kind == INCIDENT_TRAP
+                         ? CLASS_TRAP
+                         : assert_class(scene->known, testimony.text.condition, subject);
 
     struct assert_evidence evidence = {0};
     if (suspects->count)
         add_offenders(scene, &testimony, finding, &evidence);
     summarise_assert(scene, &testimony.inquiry, finding);
     add_assert_hints(finding, scene->arena, &evidence);
+    if (finding->class == CLASS_TRAP)
+        finding_add_hint(
+            finding, scene->arena, "trap",
+            "The kernel stopped itself, which the host reports as an unspecified launch failure. "
+            "Look in the job's output for a message that it printed first.");
     bool is_shared = suspects->count && suspects->items[0].element.patch.space == SPACE_SHARED &&
                      !suspects->items[0].element.has_value &&
                      !suspects->items[0].element.is_received;

@@ -1,8 +1,10 @@
-// The finding for a failed assert.
+// The finding for a failed assert, or for a trap, which is one without a text.
 #pragma once
 
 #include "diagnose/assert_text.h"
 
-// The calls that led a thread to the driver's assert routine, the call to that routine first.
-struct stack assert_calls(struct scene *scene, const struct thread *thread);
+// The calls that led a thread to the driver's assert routine, the call to that routine first. For a
+// trap, that comes first.
+struct stack assert_calls(struct scene *scene, const struct incident *incident,
+                          const struct thread *thread);
 void explain_assert(struct scene *scene, const struct incident *incident, struct finding *finding);

@@ -1,21 +1,113 @@
 #include "diagnose/fault.h"
 
+#include "diagnose/bad_access.h"
+#include "diagnose/derivation.h"
+#include "diagnose/failed_assert.h"
 #include "diagnose/gaps.h"
-#include "diagnose/stack.h"
 #include "knowledge/exceptions.h"
-#include "sass/print.h"
+
+enum {
+    DEEPEST_COUNTED = 1 << 16
+};
+
+// The lane with the most calls in progress, among those that run.
+static size_t find_deepest(struct scene *scene, struct thread *thread) {
+    struct target *target = scene->target;
+    AUTO_FREE uint64_t *returns = alloc_zeroed(DEEPEST_COUNTED, sizeof(*returns));
+    struct lane lanes[WARP_SIZE];
+    size_t count = target->operations->lanes(target, &thread->warp, lanes),
+           deepest = target->operations->backtrace(target, &thread->lane, returns, DEEPEST_COUNTED);
+    for (size_t i = 0; i < count; i++) {
+        size_t depth =
+            thread->warp.active_lanes >> lanes[i].number & 1
+                ? target->operations->backtrace(target, &lanes[i], returns, DEEPEST_COUNTED)
+                : 0;
+        if (depth > deepest)
+            thread->lane = lanes[i];
+        deepest = MAX(deepest, depth);
+    }
+    return deepest;
+}
+
+static bool is_recursive(const struct stack *stack) {
+    for (size_t i = 1; i < stack->count; i++)
+        if (position_function(stack->positions[i]) == position_function(stack->positions[0]))
+            return true;
+    return false;
+}
+
+static void explain_plainly(struct scene *scene, const struct exception *exception,
+                            const struct stack *stack, size_t depth, struct finding *finding) {
+    AUTO_TEXT text = {0};
+    text_add(&text, "a thread %s",
+             exception                      ? exception->what
+             : finding->class == CLASS_TRAP ? "stopped at a trap or a breakpoint"
+                                            : "stopped on an exception that cuwhy does not know");
+    if (finding->frames.count && finding->frames.items[0].function)
+        text_add(&text, " in %s", finding->frames.items[0].function);
+    if (finding->class == CLASS_STACK_OVERFLOW && depth > 1)
+        text_add(&text, ", %s calls deep%s", grouped_digits(depth).text,
+                 is_recursive(stack) ? " in a recursion" : "");
+    finding->summary = arena_format(scene->arena, "%s", text_string(&text));
+    add_gap_hints(scene, 0, finding);
+}
+
+// A lane's own PC says where it failed only if the hardware has recorded no other.
+static struct stack stack_of_fault(struct scene *scene, const struct incident *incident,
+                                   const struct thread *thread) {
+    struct stack stack = incident->pc.known
+                             ? read_stack(scene, thread ? &thread->lane : NULL, incident->pc.value)
+                             : (struct stack){0};
+    struct position own = thread && stack.count ? program_position(&scene->program, thread->lane.pc)
+                                                : (struct position){0};
+    if (stack.count > 1 && !stack.is_in_driver &&
+        (!own.code || position_function(own) != position_function(stack.positions[0])))
+        stack.count = 1;
+    return stack;
+}
 
 void explain_fault(struct scene *scene, const struct incident *incident, struct finding *finding) {
+    if (incident->kind == INCIDENT_TRAP &&
+        assert_calls(scene, incident, &incident->witnesses[0]).count) {
+        explain_assert(scene, incident, finding);
+        return;
+    }
     const struct exception *exception = exception_with_code(incident->exception);
-    struct stack stack = read_stack(
-        scene, incident->witness_count ? &incident->witnesses[0].lane : NULL, incident->pc.value);
-    if (incident->is_error_pc || incident->kind == INCIDENT_STANDING)
-        describe_stack(scene, &stack, finding);
-    finding->class = incident->kind == INCIDENT_TRAP       ? CLASS_TRAP
-                     : incident->kind == INCIDENT_STANDING ? CLASS_NO_EXCEPTION
-                     : exception                           ? exception->class
-                                                           : CLASS_LAUNCH_FAILURE;
-    finding->summary = exception ? arena_format(scene->arena, "a thread %s", exception->what)
-                                 : class_title(finding->class);
-    add_gap_hints(scene, 0, finding);
+    finding->class = exception                         ? exception->class
+                     : incident->kind == INCIDENT_TRAP ? CLASS_TRAP
+                                                       : CLASS_LAUNCH_FAILURE;
+    struct thread thread = incident->witnesses[0];
+    size_t depth = finding->class == CLASS_STACK_OVERFLOW && incident->witness_count
+                       ? find_deepest(scene, &thread)
+                       : 0;
+    struct stack stack = stack_of_fault(scene, incident, incident->witness_count ? &thread : NULL);
+    describe_stack(scene, &stack, finding);
+    bool is_exact = incident->is_error_pc && stack.count && !stack.is_in_driver;
+    if (is_exact)
+        finding->instruction = instruction_text(scene->arena, instruction_at(stack.positions[0]));
+    if (stack.count && !incident->is_error_pc)
+        finding_assume(finding, "The hardware recorded no error PC. The place shown is where the "
+                                "thread stopped, which can be well past the fault.");
+
+    struct access_site site;
+    if (is_exact &&
+        (finding->class == CLASS_ILLEGAL_ADDRESS || finding->class == CLASS_MISALIGNED) &&
+        access_site_init(&site, scene, incident, &stack)) {
+        explain_access(&site, incident, finding);
+    } else {
+        bool is_whole_warp =
+            finding->class == CLASS_ILLEGAL_INSTRUCTION || finding->class == CLASS_STACK_OVERFLOW;
+        if (incident->witness_count && (is_whole_warp || incident->thread_count == 1))
+            finding->thread =
+                (__typeof__(finding->thread)){true, thread.warp.block, thread.lane.thread};
+        explain_plainly(scene, exception, &stack, depth, finding);
+    }
+    if (exception && exception->advice)
+        finding_add_hint(finding, scene->arena, "likely-causes", "%s", exception->advice);
+    if (!incident->witness_count && !scene->target->lost_bytes)
+        finding_add_hint(
+            finding, scene->arena, "warp-exited",
+            "The guilty warp had exited when the fault was reported, so its registers are gone. If "
+            "CUDA_COREDUMP_GENERATION_FLAGS has "
+            "no_errbar_at_exit, remove that; otherwise compute-sanitizer can catch the thread.");
 }

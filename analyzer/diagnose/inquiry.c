@@ -112,7 +112,8 @@ static void take_arrival(const struct case_file *file, const struct arrivals *ar
     inquiry->suspects = suspects;
     inquiry->has_arrived = true;
     inquiry->steps = arrival->step;
-    assert_text_complete(file->scene, world, &arrival->machine, file->text);
+    if (file->text)
+        assert_text_complete(file->scene, world, &arrival->machine, file->text);
     if (suspects.subject == SUBJECT_PARAMETERS || suspects.subject == SUBJECT_THREAD)
         inquiry->operands =
             describe_operands(file->scene, &world->trace, arrival->machine.decision);

@@ -17,6 +17,6 @@ struct inquiry {
     struct maybe thread_bound; // the parameter that the thread's coordinates ran past
 };
 
-// `calls` starts with the assert's call. Also completes `text`.
+// `calls` starts with the assert's call. Also completes `text`, which is NULL for a trap.
 struct inquiry inquire(struct scene *scene, const struct thread *thread, const struct stack *calls,
                        struct assert_text *text);

@@ -2,13 +2,13 @@
 
 #include "cubin/lines.h"
 
-struct position call_before(struct position position) {
+struct position just_executed(struct position position, enum operation operation) {
     if (!position.code)
         return position;
     struct position before = {position.code, position.index - 1};
-    if (position.index && instruction_at(before)->operation == OP_CALL)
+    if (position.index && instruction_at(before)->operation == operation)
         return before;
-    return instruction_at(position)->operation == OP_CALL ? position : (struct position){0};
+    return instruction_at(position)->operation == operation ? position : (struct position){0};
 }
 
 struct stack read_stack(struct scene *scene, const struct lane *lane, uint64_t pc) {
@@ -24,7 +24,8 @@ struct stack read_stack(struct scene *scene, const struct lane *lane, uint64_t p
         lane ? scene->target->operations->backtrace(scene->target, lane, returns, COUNT_OF(returns))
              : 0;
     for (size_t i = 0; i < count && stack.count < DEEPEST_CALL; i++) {
-        struct position call = call_before(program_position(&scene->program, returns[i]));
+        struct position call =
+            just_executed(program_position(&scene->program, returns[i]), OP_CALL);
         if (call.code)
             stack.positions[stack.count++] = call;
         else if (stack.count)

@@ -12,7 +12,7 @@ struct stack {
 
 // `pc` stands in for the lane's own, and `lane` may be NULL.
 struct stack read_stack(struct scene *scene, const struct lane *lane, uint64_t pc);
-// The call that returns to `position`, or that is there; otherwise nowhere.
-struct position call_before(struct position position);
+// The call or trap just before `position`, or at it; otherwise nowhere.
+struct position just_executed(struct position position, enum operation operation);
 // Sets the finding's frames.
 void describe_stack(struct scene *scene, const struct stack *stack, struct finding *finding);

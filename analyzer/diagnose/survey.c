@@ -3,7 +3,7 @@
 #include "knowledge/exceptions.h"
 
 enum {
-    MOST_INCIDENTS = 256
+    MOST_INCIDENTS = 4096
 };
 
 static bool is_same(const struct incident *a, const struct incident *b) {

@@ -116,8 +116,8 @@ static enum verdict find_passing_value(struct experiment *experiment, uint64_t *
 
 // The member that first makes it fail. If none with a known value does, one without; -1 if there is
 // none.
-static ptrdiff_t find_culprit(struct experiment *experiment, uint64_t passing,
-                              bool *is_one_of_several) {
+static ptrdiff_t first_failing_member(struct experiment *experiment, uint64_t passing,
+                                      bool *is_one_of_several) {
     size_t good = 0, bad = experiment->members.count;
     if (try_members(experiment, bad, passing) == VERDICT_PASSES) {
         ptrdiff_t culprit = -1;
@@ -144,8 +144,9 @@ static enum verdict try_tensor(struct experiment *experiment, struct suspects *s
     uint64_t passing = 0;
     enum verdict verdict = find_passing_value(experiment, &passing);
     bool is_one_of_several = false;
-    ptrdiff_t culprit =
-        verdict == VERDICT_PASSES ? find_culprit(experiment, passing, &is_one_of_several) : -1;
+    ptrdiff_t culprit = verdict == VERDICT_PASSES
+                            ? first_failing_member(experiment, passing, &is_one_of_several)
+                            : -1;
     if (culprit < 0 || suspects->count == MOST_SUSPECTS)
         return verdict;
     struct suspect suspect = {*experiment->members.items[culprit], .harmless = passing};

@@ -22,7 +22,7 @@ static const struct {
     [CLASS_LAUNCH_FAILURE] = {"exec.launch-failure", "launch failure"},
     [CLASS_NO_EXCEPTION] = {"exec.no-exception", "no exception"},
     [CLASS_DRIVER] = {"env.driver", "driver too old"},
-    [CLASS_HARDWARE] = {"hardware", "hardware error"},
+    
 };
 // clang-format on
 
@@ -41,6 +41,8 @@ const char *basis_name(enum basis basis) {
 
 void finding_deinit(struct finding *finding) {
     free(finding->kernel.arguments.items);
+    free(finding->derivation.items);
+    free(finding->places.items);
     free(finding->frames.items);
     free(finding->offenders.items);
     free(finding->hints.items);

@@ -19,7 +19,6 @@ enum finding_class {
     CLASS_LAUNCH_FAILURE,
     CLASS_NO_EXCEPTION,
     CLASS_DRIVER,
-    CLASS_HARDWARE,
 };
 
 enum basis {
@@ -74,6 +73,32 @@ struct tensor {
     uint64_t shape[MOST_SHOWN_DIMENSIONS];
 };
 
+// What a bad access did.
+struct access_facts {
+    const char *kind, *space;
+    struct maybe size, address, argument, parameter_offset;
+    struct maybe offset; // signed
+    const char *name;    // of the pointer
+    const char *via;     // how an access that cannot be resolved uses the argument
+    enum basis basis;
+    struct maybe region_start, region_size;
+    struct maybe lane_count; // of the guilty warp's lanes that do the same
+};
+
+// An instruction that went into an address.
+struct derivation_step {
+    uint32_t offset;
+    const char *instruction, *result;
+};
+
+// Threads that stand in the same place.
+struct standing {
+    struct frame frame;
+    const char *activity; // in words
+    uint64_t pc, thread_count;
+    struct dim3 block, thread; // one of them
+};
+
 struct hint {
     const char *id, *text;
 };
@@ -102,6 +127,9 @@ struct finding {
         struct maybe line;
     } assertion;
     struct tensor tensor;
+    struct access_facts access;
+    ARRAY_OF(struct derivation_step) derivation;
+    ARRAY_OF(struct standing) places;
     ARRAY_OF(struct frame) frames;
     ARRAY_OF(struct offender) offenders;
     ARRAY_OF(struct hint) hints;

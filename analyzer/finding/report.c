@@ -20,7 +20,8 @@ static bool has_evidence(const struct finding *finding, struct evidence wanted) 
 
 static int detail(const struct finding *finding) {
     const struct offender *first = finding->offenders.items;
-    return (first ? 1 + !!first->value + first->index.known : 0) + finding->offender_count.known;
+    return (first ? 1 + !!first->value + first->index.known : 0) + finding->offender_count.known +
+           8 * finding->access.address.known + finding->thread.known;
 }
 
 // The one that tells more speaks for both.

@@ -23,5 +23,9 @@ const char *finding_signature(struct arena *arena, const struct finding *finding
     hash = hash_string(hash, finding->kernel.stem);
     hash = hash_string(hash, finding->assertion.condition);
     hash = hash_string(hash, file_name_of(finding->assertion.file));
+    if (!is_assert) {
+        hash = hash_string(hash, finding->access.kind);
+        hash = hash_bytes(hash, &finding->access.size.value, sizeof(finding->access.size.value));
+    }
     return arena_format(arena, "v1:%016" PRIx64, hash);
 }

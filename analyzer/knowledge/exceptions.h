@@ -8,8 +8,13 @@ enum exception_code {
     EXCEPTION_OUT_OF_RANGE_ADDRESS = 5,
     EXCEPTION_MISALIGNED_ADDRESS = 6,
     EXCEPTION_INVALID_ADDRESS_SPACE = 7,
+    EXCEPTION_LANE_MISALIGNED_ADDRESS = 11,
     EXCEPTION_ASSERT = 12,
 };
+
+static inline bool exception_is_misalignment(uint32_t code) {
+    return code == EXCEPTION_MISALIGNED_ADDRESS || code == EXCEPTION_LANE_MISALIGNED_ADDRESS;
+}
 
 struct exception {
     const char *name; // as cuda-gdb prints it

@@ -6,8 +6,8 @@ enum {
     WINDOW_BITS = 24
 };
 
-static struct access locate(struct step *step, const struct operand *operand,
-                            enum address_space space) {
+struct access step_locate(struct step *step, const struct operand *operand,
+                          enum address_space space) {
     struct world *world = step->world;
     struct step sum = {.world = world, .machine = step->machine, .instruction = step->instruction};
     struct operand base = {.slot = operand->slot, .words = operand->words};
@@ -27,7 +27,10 @@ static struct access locate(struct step *step, const struct operand *operand,
     } else if (space == IN_GENERIC) {
         access.space = launch_resolve(&world->launch, &address);
     }
-    access.address = address;
+    // The low bits of such a source say how much of it to fill with zeros.
+    access.address = space == IN_GLOBAL && step_has(step, MOD_ZFILL)
+                         ? address & -(uint64_t)access.size
+                         : address;
     struct value whole = {.kind = KIND_COMPUTED,
                           .bits = address,
                           .known = sum.is_unknown ? 0 : ALL_KNOWN,
@@ -37,8 +40,8 @@ static struct access locate(struct step *step, const struct operand *operand,
 }
 
 static struct access locate_own(struct step *step, enum access_kind kind) {
-    struct access access = locate(step, instruction_find(step->instruction, OPERAND_ADDRESS),
-                                  step->instruction->space);
+    struct access access = step_locate(step, instruction_find(step->instruction, OPERAND_ADDRESS),
+                                       step->instruction->space);
     access.kind = kind;
     return access;
 }
@@ -112,6 +115,11 @@ static value_id load_word(struct step *step, const struct access *access,
         return size == 4 ? own.value : part_of(step, own.value, address % 4);
     if (access->space == SPACE_LOCAL)
         return VALUE_UNDEFINED;
+    if (access->has_address &&
+        address - PARAMETER_WINDOW < step->world->launch.kernel->parameter_size) {
+        value_id parameter = step->world->first_parameter + (address - PARAMETER_WINDOW) / 4;
+        return size == 4 ? parameter : part_of(step, parameter, address % 4);
+    }
     struct value value = {.kind = KIND_LOADED,
                           .detail = trace->accesses.count - 1,
                           .word = word,

@@ -10,11 +10,12 @@ enum {
 
 // Where the driver puts things in bank 0, as compiled code shows.
 struct bank_layout {
-    uint32_t block, grid, stack, local_window, shared_window;
+    uint32_t block, grid, stack, local_window, shared_window, parameter_window;
 };
 
-static const struct bank_layout BEFORE_BLACKWELL = {0x0, 0xc, 0x28, 0x20, 0x18};
-static const struct bank_layout BLACKWELL = {0x360, 0x370, 0x37c, 0x2f8, UINT16_MAX};
+static const struct bank_layout BEFORE_HOPPER = {0x0, 0xc, 0x28, 0x20, 0x18, UINT16_MAX};
+static const struct bank_layout HOPPER = {0x0, 0xc, 0x28, 0x20, 0x18, 0x198};
+static const struct bank_layout BLACKWELL = {0x360, 0x370, 0x37c, 0x2f8, UINT16_MAX, 0x348};
 
 static uint64_t window_of(const struct launch *launch, enum space space) {
     const struct grid *grid = launch->thread.warp.grid;
@@ -44,8 +45,10 @@ static bool read_dumped_bank(const struct launch *launch, unsigned bank, uint32_
 
 value_id launch_constant(const struct launch *launch, struct trace *trace, unsigned bank,
                          uint32_t offset) {
-    const struct bank_layout *layout =
-        launch->program->cubin->arch < 100 ? &BEFORE_BLACKWELL : &BLACKWELL;
+    unsigned arch = launch->program->cubin->arch;
+    const struct bank_layout *layout = arch < 90    ? &BEFORE_HOPPER
+                                       : arch < 100 ? &HOPPER
+                                                    : &BLACKWELL;
     const struct grid *grid = launch->thread.warp.grid;
     uint32_t word = 0;
     if (program_constant(launch->program, bank, offset, &word)) {
@@ -64,6 +67,9 @@ value_id launch_constant(const struct launch *launch, struct trace *trace, unsig
         if (offset - layout->grid < 12)
             return trace_given(trace, dimension(grid->blocks, (offset - layout->grid) / 4), true,
                                FROM_PARAMETER);
+        if (offset - layout->parameter_window < 8)
+            return trace_given(trace, PARAMETER_WINDOW >> 8 * (offset - layout->parameter_window),
+                               true, FROM_STAND_IN);
         if (offset - layout->local_window < 8)
             return window_word(launch, trace, SPACE_LOCAL, offset - layout->local_window);
         if (offset - layout->shared_window < 8)

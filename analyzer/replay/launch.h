@@ -30,6 +30,9 @@ struct patch {
     bool has_address;
 };
 
+// The stand-in for the address of the parameters, which __grid_constant__ lets a kernel take.
+#define PARAMETER_WINDOW UINT64_C(0xe000000300000000)
+
 // A word that is not a parameter: a launch dimension, an address, or a constant of the module.
 value_id launch_constant(const struct launch *launch, struct trace *trace, unsigned bank,
                          uint32_t offset);

@@ -74,6 +74,9 @@ void step_write_partial(struct step *step, unsigned index, struct partial value)
 void step_write_predicate(struct step *step, unsigned index, struct partial truth);
 // Puts an existing value into one word of a result.
 void step_set(struct step *step, const struct operand *result, unsigned word, value_id id);
+// Where an address operand points. The access has no kind yet, and is not recorded.
+struct access step_locate(struct step *step, const struct operand *operand,
+                          enum address_space space);
 // A result becomes a value from other threads.
 void step_receive(struct step *step, const struct operand *result);
 // Result 0 becomes source 0 if the predicate in source 2 is true, and otherwise source 1.

@@ -71,6 +71,38 @@ static json_t *json_assertion(const struct finding *finding) {
     return object;
 }
 
+static json_t *json_access(const struct access_facts *access) {
+    json_t *object = json_object();
+    SET("kind", json_text(access->kind));
+    SET("size", json_count(access->size));
+    SET("space", json_text(access->space));
+    SET("address", json_address(access->address));
+    SET("basis", json_text(basis_name(access->basis)));
+    SET("argument", json_count(access->argument));
+    SET("parameter_offset", json_count(access->parameter_offset));
+    SET("name", json_text(access->name));
+    SET("offset", json_offset(access->offset));
+    SET("via", json_text(access->via));
+    SET("region", json_region(access->region_start, access->region_size));
+    SET("lane_count", json_count(access->lane_count));
+    return object;
+}
+
+static json_t *json_derivation_step(const struct derivation_step *step) {
+    return json_pack("{s:I, s:s, s:s?}", "offset", (json_int_t)step->offset, "instruction",
+                     step->instruction, "result", step->result);
+}
+
+static json_t *json_standing(const struct standing *place) {
+    json_t *object = json_frame(&place->frame);
+    SET("pc", json_address(just(place->pc)));
+    SET("activity", json_text(place->activity));
+    SET("thread_count", json_count(just(place->thread_count)));
+    SET("block", json_dim3(true, place->block));
+    SET("thread", json_dim3(true, place->thread));
+    return object;
+}
+
 static json_t *json_device(const struct finding *finding) {
     return json_pack("{s:o, s:s?, s:o}", "index", json_count(finding->device.index), "name",
                      finding->device.name, "arch", json_count(finding->device.arch));
@@ -99,6 +131,9 @@ static json_t *json_finding(const struct finding *finding) {
     SET("thread_count", json_count(finding->thread_count));
     SET("frames", LIST_OF(finding->frames, json_frame));
     SET("assert", json_assertion(finding));
+    SET("access", json_access(&finding->access));
+    SET("derivation", LIST_OF(finding->derivation, json_derivation_step));
+    SET("places", LIST_OF(finding->places, json_standing));
     SET("offenders", LIST_OF(finding->offenders, json_offender));
     SET("offender_count", json_count(finding->offender_count));
     SET("tensor", json_tensor(&finding->tensor));

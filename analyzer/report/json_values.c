@@ -14,6 +14,17 @@ json_t *json_address(struct maybe address) {
     return address.known ? json_sprintf("0x%" PRIx64, address.value) : json_null();
 }
 
+json_t *json_offset(struct maybe offset) {
+    return offset.known ? json_sprintf("%" PRId64, (int64_t)offset.value) : json_null();
+}
+
+json_t *json_region(struct maybe start, struct maybe size) {
+    if (!start.known)
+        return json_null();
+    return json_pack("{s:o, s:o, s:s, s:s}", "start", json_address(start), "size", json_count(size),
+                     "origin", "dump", "state", "live");
+}
+
 json_t *json_dim3(bool is_known, struct dim3 value) {
     return is_known
                ? json_pack("[III]", (json_int_t)value.x, (json_int_t)value.y, (json_int_t)value.z)

@@ -47,15 +47,28 @@ static void wrap(struct page *page, enum ink ink, int indent, const char *text) 
     }
 }
 
+static void start_row(struct page *page, const char *label) {
+    page_print(page, *label ? INK_FAINT : INK_PLAIN, "%*s%-*s ", MARGIN, "", LABEL_WIDTH - 1,
+               label);
+}
+
 void page_row(struct page *page, const char *label, const char *format, ...) {
     AUTO_TEXT text = {0};
     va_list arguments;
     va_start(arguments, format);
     text_add_list(&text, format, arguments);
     va_end(arguments);
-    page_print(page, *label ? INK_FAINT : INK_PLAIN, "%*s%-*s ", MARGIN, "", LABEL_WIDTH - 1,
-               label);
+    start_row(page, label);
     wrap(page, INK_PLAIN, MARGIN + LABEL_WIDTH, text_string(&text));
+}
+
+void page_line(struct page *page, const char *label, const char *format, ...) {
+    start_row(page, label);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(page->file, format, arguments);
+    va_end(arguments);
+    fputc('\n', page->file);
 }
 
 void page_paragraph(struct page *page, enum ink ink, const char *text) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "report/page.h"
+#include "report/source.h"
 
 enum {
     MOST_BRIEF_FRAMES = 6,
@@ -44,13 +45,63 @@ static void write_source(struct page *page, const struct finding *finding) {
         return;
     size_t shown = page->style.is_verbose ? finding->frames.count
                                           : MIN(finding->frames.count, MOST_BRIEF_FRAMES);
+    // Of the innermost frame whose file is at hand. An assert's text is its source.
+    bool wants_source = !finding->assertion.condition;
     for (size_t i = 0; i < shown; i++) {
         const struct frame *frame = &finding->frames.items[i];
         page_row(page, i ? "" : "in", "%s%s", frame->function ? frame->function : "?",
                  place_text(page, frame->file, frame->line));
+        const char *source =
+            wants_source ? source_line(&page->arena, frame->file, frame->line) : NULL;
+        if (source)
+            page_line(page, "", "  | %s", source);
+        wants_source &= !source;
     }
     if (shown < finding->frames.count)
         page_row(page, "", "and %zu more; --verbose shows them", finding->frames.count - shown);
+}
+
+static void write_access(struct page *page, const struct finding *finding) {
+    const struct access_facts *access = &finding->access;
+    if (finding->exception && !class_is_assert(finding->class))
+        page_row(page, "fault", "%s%s%s", finding->exception, finding->instruction ? " at " : "",
+                 finding->instruction ? finding->instruction : "");
+    AUTO_TEXT text = {0};
+    if (access->address.known)
+        text_add(&text, "0x%" PRIx64, access->address.value);
+    if (access->argument.known)
+        text_add(&text, "%sfrom argument %" PRIu64, text.length ? ", " : "",
+                 access->argument.value);
+    if (access->argument.known && access->region_start.known)
+        text_add(&text, ", which points into 0x%" PRIx64 "..0x%" PRIx64, access->region_start.value,
+                 access->region_start.value + access->region_size.value);
+    if (text.length)
+        page_row(page, "address", "%s", text_string(&text));
+    for (size_t i = 0; i < finding->derivation.count && page->style.is_verbose; i++) {
+        const struct derivation_step *step = &finding->derivation.items[i];
+        page_line(page, i ? "" : "built by", "%04x  %-44s %s", step->offset, step->instruction,
+                  step->result ? step->result : "?");
+    }
+}
+
+static void write_places(struct page *page, const struct finding *finding) {
+    size_t shown = page->style.is_verbose ? finding->places.count
+                                          : MIN(finding->places.count, MOST_BRIEF_FRAMES);
+    for (const struct standing *place = finding->places.items;
+         shown && place < finding->places.items + shown; place++) {
+        const char *where = place->frame.file
+                                ? place_text(page, place->frame.file, place->frame.line)
+                                : arena_format(&page->arena, "   0x%" PRIx64, place->pc);
+        page_row(page, place == finding->places.items ? "threads" : "", "%s in %s%s",
+                 grouped_digits(place->thread_count).text,
+                 place->frame.function ? place->frame.function : "?", where);
+        page_row(page, "", "  %s%ssuch as %s of block %s", place->activity ? place->activity : "",
+                 place->activity ? "; " : "", page_dim3(page, place->thread),
+                 page_dim3(page, place->block));
+    }
+    if (shown < finding->places.count)
+        page_row(page, "", "and %zu more places; --verbose shows them",
+                 finding->places.count - shown);
 }
 
 static void write_kernel(struct page *page, const struct finding *finding) {
@@ -64,9 +115,10 @@ static void write_kernel(struct page *page, const struct finding *finding) {
                  page_dim3(page, finding->kernel.block));
     if (!finding->thread.known)
         return;
-    uint64_t others = class_is_assert(finding->class) && finding->thread_count.known
-                          ? finding->thread_count.value - 1
-                          : 0;
+    struct maybe guilty = class_is_assert(finding->class) || finding->class == CLASS_TRAP
+                              ? finding->thread_count
+                              : finding->access.lane_count;
+    uint64_t others = guilty.known ? guilty.value - 1 : 0;
     page_row(page, "thread", "%s of block %s%s", page_dim3(page, finding->thread.thread),
              page_dim3(page, finding->thread.block),
              others ? arena_format(&page->arena, ", and %s more", grouped_digits(others).text)
@@ -138,6 +190,8 @@ static void write_finding(struct page *page, const struct finding *finding) {
     write_heading(page, finding);
     write_source(page, finding);
     write_kernel(page, finding);
+    write_access(page, finding);
+    write_places(page, finding);
     write_offenders(page, finding);
     if (finding->method)
         page_row(page, "basis", "%s", finding->method);

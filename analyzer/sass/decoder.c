@@ -138,6 +138,29 @@ static const struct outline *outline_of(unsigned opcode) {
     return NULL;
 }
 
+// The operand is the tensor map's address, or that of the data in a plain copy.
+static void add_bulk_operand(struct field_reader *reader, enum effect effect) {
+    enum {
+        SOURCE_BIT = 24,
+        TARGET_BIT = 32,
+        TO_GLOBAL_BIT = 74
+    };
+    struct instruction *instruction = reader->instruction;
+    bool is_plain_store = effect == COPIES_EITHER_WAY && take_bits(reader, TO_GLOBAL_BIT, 1);
+    unsigned number = take_bits(reader, is_plain_store ? TARGET_BIT : SOURCE_BIT, 8);
+    instruction->operation = effect == REDUCES_OUT                    ? OP_BULK_REDUCE
+                             : effect == COPIES_OUT || is_plain_store ? OP_BULK_STORE
+                                                                      : OP_BULK_LOAD;
+    instruction->space = IN_GLOBAL;
+    instruction->operands[instruction->operand_count++] =
+        (struct operand){.kind = OPERAND_ADDRESS,
+                         .words = 1,
+                         .has_uniform = true,
+                         .is_wide = true,
+                         .slot = SLOT_RZ,
+                         .uniform_slot = MIN(SLOT_UR0 + number, SLOT_URZ)};
+}
+
 // `attempt` is how far the opcode's row got, if it has one.
 static void decode_outline(instruction_bits bits, const struct instruction *attempt,
                            struct instruction *instruction) {
@@ -151,6 +174,8 @@ static void decode_outline(instruction_bits bits, const struct instruction *atte
     instruction->guard = (struct operand){.kind = OPERAND_PREDICATE, .slot = SLOT_PT, .words = 1};
     if (outline && (outline->effect == WRITES_NOTHING || outline->effect == SYNCHRONISES)) {
         instruction->operation = outline->effect == SYNCHRONISES ? OP_BARRIER : OP_NOTHING;
+    } else if (outline && outline->effect >= COPIES_IN) {
+        add_bulk_operand(&reader, outline->effect);
     } else if (outline) {
         unsigned words = outline->effect == WRITES_MANY_REGISTERS ? MOST_MATRIX_WORDS
                          : outline->effect == WRITES_PREDICATE    ? 0

@@ -107,3 +107,15 @@ bool instruction_writes(const struct instruction *instruction, unsigned slot) {
     }
     return false;
 }
+
+bool instruction_reads(const struct instruction *instruction, unsigned slot) {
+    for (unsigned i = 0; i < instruction_source_count(instruction); i++) {
+        const struct operand *source = instruction_source(instruction, i);
+        bool has_slot = source->kind == OPERAND_REGISTER || source->kind == OPERAND_ADDRESS ||
+                        source->kind == OPERAND_CONSTANT;
+        if (has_slot && !slot_is_constant(source->slot) &&
+            slot - source->slot < (source->kind == OPERAND_CONSTANT ? 1U : source->words))
+            return true;
+    }
+    return false;
+}

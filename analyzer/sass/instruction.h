@@ -142,6 +142,10 @@ static inline unsigned instruction_source_count(const struct instruction *instru
     return instruction->operand_count - instruction->result_count;
 }
 
+static inline bool instruction_is_bulk_copy(const struct instruction *instruction) {
+    return instruction->operation >= OP_BULK_LOAD && instruction->operation <= OP_BULK_REDUCE;
+}
+
 static inline bool instruction_is_control(const struct instruction *instruction) {
     return (instruction->operation >= OP_BRA && instruction->operation <= OP_TRAP) ||
            instruction->operation == OP_LOST;
@@ -161,6 +165,7 @@ enum dtype instruction_float_type(const struct instruction *instruction, unsigne
 // The operand that the instruction merely copies to its first result, or NULL. Compilers write a
 // move in many ways.
 const struct operand *instruction_copied(const struct instruction *instruction);
+bool instruction_reads(const struct instruction *instruction, unsigned slot);
 bool instruction_writes(const struct instruction *instruction, unsigned slot);
 
 const char *modifier_text(enum modifier modifier);

@@ -1,0 +1,83 @@
+#include "diagnose/access_site.h"
+
+#include "knowledge/addresses.h"
+#include "knowledge/exceptions.h"
+
+// Beyond the shared memory of any GPU, and beyond the largest stack.
+enum {
+    SHARED_LIMIT = 256 << 10,
+    LOWEST_LOCAL_ADDRESS = (16 << 20) - (1 << 20),
+    MATRIX_ROW_SIZE = 16
+};
+
+bool access_site_init(struct access_site *site, struct scene *scene,
+                      const struct incident *incident, const struct stack *stack) {
+    const struct instruction *instruction = instruction_at(stack->positions[0]);
+    *site = (struct access_site){scene,
+                                 *stack,
+                                 instruction,
+                                 instruction_find(instruction, OPERAND_ADDRESS),
+                                 instruction->space,
+                                 ACCESS_READ,
+                                 instruction->size,
+                                 incident->exception};
+    if (instruction->operation == OP_STORE || instruction->operation == OP_BULK_STORE)
+        site->kind = ACCESS_WRITE;
+    if (instruction->operation == OP_ATOMIC || instruction->operation == OP_BULK_REDUCE)
+        site->kind = ACCESS_ATOMIC;
+    if (instruction_has(instruction, MOD_M88) || instruction_has(instruction, MOD_MT88))
+        site->size = MATRIX_ROW_SIZE;
+    if (instruction->operation == OP_ASYNC_COPY &&
+        incident->exception == EXCEPTION_OUT_OF_RANGE_ADDRESS)
+        access_site_take_target(site);
+    return site->operand && instruction->operation != OP_QSPC;
+}
+
+void access_site_take_target(struct access_site *site) {
+    site->operand = instruction_source(site->instruction, 0);
+    site->space = IN_SHARED;
+    site->kind = ACCESS_WRITE;
+}
+
+static enum read_status presence(const struct access_site *site, const struct thread *thread,
+                                 enum space space, uint64_t address) {
+    struct target *target = site->scene->target;
+    struct bytes view;
+    if (space == SPACE_GLOBAL && target_region_at(target, address))
+        return READ_OK;
+    return target->operations->view(target, thread, space, address, 1, &view);
+}
+
+static enum suspicion suspicion_of_global(const struct access_site *site, uint64_t address,
+                                          struct maybe pointer) {
+    enum read_status status = presence(site, NULL, SPACE_GLOBAL, address);
+    if (status == READ_OK)
+        status = presence(site, NULL, SPACE_GLOBAL, address + site->size - 1);
+    if (status == READ_OK || address_is_stand_in(address))
+        return SUSPICION_NONE;
+    if (address_is_near_null(address) || address_is_impossible(address) ||
+        (pointer.known && address_is_near_null(pointer.value)))
+        return SUSPICION_CERTAIN;
+    bool is_from_host = pointer.known && host_area_of(pointer.value);
+    if (status != READ_ABSENT)
+        return is_from_host ? SUSPICION_LIKELY : SUSPICION_UNTOLD;
+    return !pointer.known || is_from_host || target_region_at(site->scene->target, pointer.value)
+               ? SUSPICION_STRONG
+               : SUSPICION_WEAK;
+}
+
+enum suspicion suspicion_of(const struct access_site *site, const struct thread *thread,
+                            enum space space, uint64_t address, struct maybe pointer) {
+    if (exception_is_misalignment(site->exception))
+        return address % site->size ? SUSPICION_CERTAIN : SUSPICION_NONE;
+    if (site->exception == EXCEPTION_INVALID_ADDRESS_SPACE)
+        return space == SPACE_LOCAL ? SUSPICION_CERTAIN : SUSPICION_UNTOLD;
+    if (space == SPACE_GLOBAL)
+        return suspicion_of_global(site, address, pointer);
+    if (space == SPACE_SHARED ? address >= SHARED_LIMIT : address < LOWEST_LOCAL_ADDRESS)
+        return SUSPICION_CERTAIN;
+    enum read_status status = presence(site, thread, space, address + site->size - 1);
+    return status == READ_OK       ? SUSPICION_NONE
+           : status == READ_ABSENT ? SUSPICION_STRONG
+                                   : SUSPICION_UNTOLD;
+}

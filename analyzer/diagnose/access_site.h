@@ -1,0 +1,37 @@
+// The instruction that made a bad access, and what its addresses are judged by.
+#pragma once
+
+#include "diagnose/pointer.h"
+#include "diagnose/stack.h"
+
+struct access_site {
+    struct scene *scene;
+    struct stack stack; // starts with the instruction
+    const struct instruction *instruction;
+    const struct operand *operand;
+    enum address_space space;
+    enum access_kind kind;
+    unsigned size;
+    uint32_t exception;
+};
+
+// False if the instruction at the error PC makes no access that cuwhy can read.
+bool access_site_init(struct access_site *site, struct scene *scene,
+                      const struct incident *incident, const struct stack *stack);
+
+// An asynchronous copy has two addresses. This turns from its global source to its shared target.
+void access_site_take_target(struct access_site *site);
+
+// How surely an address is the one that faulted, in ascending order.
+enum suspicion {
+    SUSPICION_NONE,    // it is valid
+    SUSPICION_UNTOLD,  // the dump cannot say
+    SUSPICION_WEAK,    // it is absent, but so is its pointer, which may be pinned or peer memory
+    SUSPICION_LIKELY,  // the dump has no memory, but its pointer or its arithmetic gives it away
+    SUSPICION_STRONG,  // it is absent
+    SUSPICION_CERTAIN, // no GPU could access it
+};
+
+// `pointer` is what the address was computed from, if that is known.
+enum suspicion suspicion_of(const struct access_site *site, const struct thread *thread,
+                            enum space space, uint64_t address, struct maybe pointer);

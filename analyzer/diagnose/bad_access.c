@@ -1,0 +1,157 @@
+#include "diagnose/bad_access.h"
+
+#include "diagnose/access_cause.h"
+#include "diagnose/culprit.h"
+#include "diagnose/gaps.h"
+#include "knowledge/exceptions.h"
+
+static void describe_instruction(const struct access_site *site, struct access_facts *access) {
+    static const char *const kinds[] = {
+        [ACCESS_READ] = "read", [ACCESS_WRITE] = "write", [ACCESS_ATOMIC] = "atomic"};
+    access->kind = kinds[site->kind];
+    access->size = (struct maybe){!instruction_is_bulk_copy(site->instruction), site->size};
+    if (site->space != IN_GENERIC)
+        access->space = space_name(site->space == IN_GLOBAL   ? SPACE_GLOBAL
+                                   : site->space == IN_SHARED ? SPACE_SHARED
+                                                              : SPACE_LOCAL);
+}
+
+static void describe_pointer(const struct pointer *pointer, struct access_facts *access) {
+    access->parameter_offset = pointer->parameter_offset;
+    access->argument = (struct maybe){
+        pointer->parameter_offset.known && pointer->facts.argument >= 0, pointer->facts.argument};
+    access->name = pointer->facts.name;
+    if (pointer->parameter_offset.known)
+        access->space = space_name(SPACE_GLOBAL);
+}
+
+static void describe_region(const struct access_site *site, const struct pass *pass,
+                            struct maybe pointer, struct access_facts *access) {
+    struct target *target = site->scene->target;
+    const struct region *region = pointer.known ? target_region_at(target, pointer.value) : NULL;
+    struct bytes shared;
+    if (region) {
+        access->region_start = just(region->start);
+        access->region_size = just(region->size);
+    } else if (pass->space == SPACE_SHARED && pass->remains && !target->lost_bytes &&
+               target->operations->view(target, &pass->remains->thread, SPACE_SHARED, 0, UINT32_MAX,
+                                        &shared) == READ_OK) {
+        access->region_start = just(0);
+        access->region_size = just(shared.size);
+    }
+}
+
+static void explain_method(const struct scene *scene, const struct culprit *culprit,
+                           struct finding *finding) {
+    const struct pass *pass = &culprit->pass;
+    const char *evidence = "the saved registers agree";
+    if (pass->address.known && pass->basis == BASIS_READ) {
+        evidence = "the address is still in its registers";
+    } else if (pass->is_from_registers) {
+        evidence = "the address is from the registers that the load was to overwrite";
+        finding_assume(finding, "The faulting load has not written its result: the whole warp "
+                                "still holds addresses there.");
+    } else if (pass->basis != BASIS_REPLAYED) {
+        evidence = "no saved register still holds the address";
+        finding_assume(finding, finding->offenders.count
+                                    ? "Memory has not changed since the thread read it."
+                                    : "The thread took the path that the replay took.");
+    }
+    if (culprit->assumption)
+        finding_assume(finding, culprit->assumption);
+    finding->method = pass->step ? arena_format(scene->arena, "replayed %s instructions; %s",
+                                                grouped_digits(pass->step).text, evidence)
+                                 : evidence;
+}
+
+static struct access_evidence describe_culprit(const struct access_site *site,
+                                               const struct culprit *culprit,
+                                               struct finding *finding) {
+    const struct pass *pass = &culprit->pass;
+    struct access_facts *access = &finding->access;
+    finding->thread = (__typeof__(finding->thread)){true, pass->remains->thread.warp.block,
+                                                    pass->remains->thread.lane.thread};
+    access->space = space_name(pass->space);
+    access->address = pass->address;
+    access->offset = pass->pointer.distance;
+    access->basis = !pass->address.known  ? BASIS_NONE
+                    : culprit->assumption ? BASIS_INFERRED
+                                          : pass->basis;
+    access->lane_count = (struct maybe){culprit->lane_count > 0, culprit->lane_count};
+    struct access_evidence evidence = find_cause(site, pass, finding);
+    ARRAY_FOR_EACH(offender, finding->offenders)
+        if (culprit->assumption)
+            offender->basis = BASIS_INFERRED;
+    explain_method(site->scene, culprit, finding);
+    return evidence;
+}
+
+// The copy runs on after its instruction, over addresses that only the hardware works out.
+static void explain_bulk_copy(const struct access_site *site, const struct incident *incident,
+                              struct finding *finding) {
+    bool has_map = starts_with(site->instruction->name, "UTMA");
+    finding->access.via = has_map ? "tensor map" : "global pointer";
+    struct lane lanes[WARP_SIZE];
+    struct target *target = site->scene->target;
+    size_t count = incident->witness_count && scene_can_replay(site->scene)
+                       ? target->operations->lanes(target, &incident->witnesses[0].warp, lanes)
+                       : 0;
+    for (size_t i = 0; i < count && !finding->access.argument.known; i++) {
+        CLEANUP(rerun_deinit) struct rerun rerun;
+        static const struct recipe plain;
+        rerun_init(&rerun, site, &(struct thread){incident->witnesses[0].warp, lanes[i]}, &plain);
+        if (!rerun_next(&rerun, MOST_REPLAY_STEPS / WARP_SIZE))
+            continue;
+        struct pointer pointer = pointer_behind(site->scene, &rerun.replay.world, &rerun.access);
+        uint64_t offset = rerun.access.address - PARAMETER_WINDOW;
+        if (rerun.access.has_address && offset < site->scene->kernel.parameter_size)
+            pointer = (struct pointer){just(offset), parameter_at(site->scene, offset)};
+        describe_pointer(&pointer, &finding->access);
+    }
+    finding_add_hint(finding, site->scene->arena, "bulk-copy",
+                     has_map ? "Check the base address, sizes and strides that the tensor map was "
+                               "made with, and that its tensor still exists and has not moved."
+                             : "Check the copy's address and size against its buffer. Both have to "
+                               "be multiples of 16.");
+}
+
+static void search_warps(struct access_site *site, const struct incident *incident,
+                         struct culprit *culprit) {
+    for (size_t i = 0; i < incident->witness_count && !culprit->is_found && site->scene->grid; i++)
+        find_culprit(site, &incident->witnesses[i].warp, culprit);
+}
+
+void explain_access(struct access_site *site, const struct incident *incident,
+                    struct finding *finding) {
+    struct scene *scene = site->scene;
+    AUTO_FREE struct culprit *culprit = alloc_zeroed(1, sizeof(*culprit));
+    struct access_evidence evidence = {0};
+    if (instruction_is_bulk_copy(site->instruction))
+        explain_bulk_copy(site, incident, finding);
+    else
+        search_warps(site, incident, culprit);
+    if (site->instruction->operation == OP_ASYNC_COPY &&
+        exception_is_misalignment(site->exception) && !culprit->is_found) {
+        struct access_site target = *site;
+        access_site_take_target(&target);
+        search_warps(&target, incident, culprit);
+        if (culprit->is_found)
+            *site = target;
+    }
+    describe_instruction(site, &finding->access);
+    if (!finding->access.via)
+        describe_pointer(&culprit->pass.pointer, &finding->access);
+    if (culprit->is_found)
+        evidence = describe_culprit(site, culprit, finding);
+    describe_region(site, &culprit->pass,
+                    culprit->is_found ? evidence.pointer : culprit->pass.pointer.value,
+                    &finding->access);
+    summarise_access(finding, scene->arena, &evidence);
+    add_access_hints(finding, scene->arena, &evidence);
+    bool is_shared = site->space == IN_SHARED || evidence.is_shared;
+    add_gap_hints(scene,
+                  scene->grid ? SKIP_GLOBAL_MEMORY | SKIP_CONSTBANK_MEMORY |
+                                    (is_shared ? SKIP_SHARED_MEMORY : 0)
+                              : 0,
+                  finding);
+}

@@ -1,0 +1,218 @@
+#include "diagnose/pass.h"
+
+#include "diagnose/overflow.h"
+
+// Real lanes have run on for up to 200 instructions.
+enum {
+    LONGEST_RUN_ON = 4000,
+    MOST_FITS = 8
+};
+
+#define NO_MEMORY (1U << SPACE_SHARED | 1U << SPACE_GLOBAL)
+
+enum fit {
+    FIT_REFUTED, // the lane did not come this way last
+    FIT_STALE,   // it did, but read something that memory no longer holds
+    FIT_POSSIBLE,
+    FIT_CONFIRMED, // an intact register holds what makes this address
+};
+
+static enum fit fit_of(const struct rerun *rerun, const struct remains *remains) {
+    const struct trace *trace = &rerun->replay.world.trace;
+    const struct machine *machine = replay_path(&rerun->replay);
+    bool agrees[SLOT_RZ], differs[SLOT_RZ];
+    for (unsigned slot = 0; slot < SLOT_RZ; slot++) {
+        const struct value *value = trace_value(trace, machine->slots[slot]);
+        struct maybe word = remaining_word(remains, slot);
+        bool is_comparable = word.known && value->known && !(value->origins & FROM_STAND_IN);
+        agrees[slot] = is_comparable && !((value->bits ^ word.value) & value->known);
+        differs[slot] = is_comparable && !agrees[slot] && !(value->origins & FROM_APPROXIMATION);
+        if (differs[slot] && !(value->origins & FROM_MEMORY))
+            return FIT_REFUTED;
+    }
+    if (remains->address.known && !remains->assumes_unfinished && rerun->access.has_address &&
+        rerun->access.space != SPACE_LOCAL) {
+        if (remains->address.value == rerun->access.address)
+            return FIT_CONFIRMED;
+        return trace_value(trace, rerun->access.address_value)->origins & FROM_MEMORY ? FIT_STALE
+                                                                                      : FIT_REFUTED;
+    }
+    // Agreement on thread ids says nothing about a loaded index, and neither does an upper word.
+    value_list slice = trace_slice(trace, rerun->access.address_value,
+                                   ROLE_BIT(ROLE_DATA) | ROLE_BIT(ROLE_ADDEND));
+    bool needs_memory = trace_value(trace, rerun->access.address_value)->origins & FROM_MEMORY;
+    enum fit fit = FIT_POSSIBLE;
+    for (unsigned slot = 0; slot < SLOT_RZ && fit != FIT_STALE; slot++) {
+        if (!(agrees[slot] || differs[slot]) ||
+            !slice_holds(&slice, trace_source(trace, machine->slots[slot])))
+            continue;
+        const struct value *value = trace_value(trace, machine->slots[slot]);
+        if (differs[slot])
+            fit = FIT_STALE;
+        else if (needs_memory && value->origins & FROM_MEMORY && value->bits + 1 > 1)
+            fit = FIT_CONFIRMED;
+    }
+    free(slice.items);
+    return fit;
+}
+
+struct search {
+    const struct access_site *site;
+    const struct remains *remains;
+    struct recipe recipe;
+    bool has_pointer;
+    struct pointer pointer; // taken to be the same in every pass
+    struct pass faulty;     // the first that is strongly suspect and was followed by one that fits
+    struct pass last;       // the first that fits the registers
+    size_t fit_count;
+    bool is_stale;
+    struct recipe informed; // with what the registers add
+};
+
+static struct pass pass_at(struct search *search, const struct rerun *rerun) {
+    const struct access *access = &rerun->access;
+    const struct world *world = &rerun->replay.world;
+    if (!search->has_pointer)
+        search->pointer = pointer_behind(search->site->scene, world, access);
+    search->has_pointer = true;
+    bool is_made_up = access->space == SPACE_LOCAL &&
+                      trace_value(&world->trace, access->address_value)->origins & FROM_STAND_IN;
+    struct pass pass = {search->remains,
+                        .step = access->step,
+                        .address = {access->has_address && !is_made_up, access->address},
+                        .space = access->space,
+                        .suspicion = SUSPICION_UNTOLD,
+                        .basis = BASIS_INFERRED};
+    if (access->has_address)
+        pass.suspicion = suspicion_of(search->site, &search->remains->thread, pass.space,
+                                      access->address, search->pointer.value);
+    if (is_made_up && pass.suspicion < SUSPICION_CERTAIN)
+        pass.suspicion = SUSPICION_UNTOLD;
+    return pass;
+}
+
+// Parameters first: knowing them changes the steps that patches are tied to.
+static struct recipe recover(const struct search *search, const struct rerun *rerun) {
+    const struct trace *trace = &rerun->replay.world.trace;
+    struct recipe with_words = search->recipe, with_patches = search->recipe;
+    value_list slice = trace_slice(trace, rerun->access.address_value, ANY_ROLE);
+    for (unsigned slot = 0; slot < SLOT_P0; slot++) {
+        value_id id = trace_source(trace, replay_path(&rerun->replay)->slots[slot]);
+        const struct value *value = trace_value(trace, id);
+        struct maybe word = remaining_word(search->remains, slot);
+        if (!word.known || value_is_known(value) || !slice_holds(&slice, id))
+            continue;
+        if (value->kind == KIND_PARAMETER && with_words.word_count < MOST_RECOVERED)
+            with_words.words[with_words.word_count++] =
+                (struct recovered_word){value->detail, word.value};
+        if (value->kind == KIND_LOADED && with_patches.patch_count < MOST_RECOVERED)
+            with_patches.patches[with_patches.patch_count++] =
+                (struct patch){.value = word.value,
+                               .step = trace->accesses.items[value->detail].step,
+                               .offset = 4 * value->word,
+                               .size = 4};
+    }
+    free(slice.items);
+    return with_words.word_count > search->recipe.word_count && !search->recipe.patch_count
+               ? with_words
+               : with_patches;
+}
+
+static void take_fitting(struct search *search, const struct rerun *rerun, struct pass pass) {
+    if (search->fit_count++) {
+        search->last.is_one_of_several = true;
+        search->last.address.known &= maybe_equal(search->last.address, pass.address);
+        return;
+    }
+    pass.pointer = pointer_behind(search->site->scene, &rerun->replay.world, &rerun->access);
+    if (pass.suspicion == SUSPICION_UNTOLD && pass.address.known &&
+        !(trace_value(&rerun->replay.world.trace, rerun->access.address_value)->origins &
+          FROM_LOAD) &&
+        find_overflow(&rerun->replay.world.trace, &rerun->access, &pass.pointer))
+        pass.suspicion = SUSPICION_LIKELY;
+    search->last = pass;
+    if (!rerun->access.has_address)
+        search->informed = recover(search, rerun);
+}
+
+static void scan(struct search *search, uint64_t *steps_left) {
+    *search =
+        (struct search){search->site, search->remains, search->recipe, .informed = search->recipe};
+    CLEANUP(rerun_deinit) struct rerun rerun;
+    rerun_init(&rerun, search->site, &search->remains->thread, &search->recipe);
+    struct pass suspect = {0};
+    while (!search->faulty.step && (search->fit_count < MOST_FITS || !search->recipe.withheld) &&
+           rerun_next(&rerun, MIN(*steps_left, MOST_REPLAY_STEPS))) {
+        struct pass pass = pass_at(search, &rerun);
+        if (pass.suspicion >= SUSPICION_STRONG &&
+            (!suspect.step || pass.step > suspect.step + LONGEST_RUN_ON)) {
+            suspect = pass;
+            suspect.pointer =
+                pointer_behind(search->site->scene, &rerun.replay.world, &rerun.access);
+        }
+        if (search->fit_count >= MOST_FITS && !suspect.step)
+            continue;
+        enum fit fit = fit_of(&rerun, search->remains);
+        search->is_stale |= fit == FIT_STALE;
+        if (fit < FIT_POSSIBLE)
+            continue;
+        if (fit == FIT_CONFIRMED)
+            pass.basis = BASIS_REPLAYED;
+        if (suspect.step == pass.step)
+            suspect.basis = pass.basis;
+        if (suspect.step && pass.step <= suspect.step + LONGEST_RUN_ON)
+            search->faulty = suspect;
+        take_fitting(search, &rerun, pass);
+    }
+    *steps_left -= MIN(*steps_left, rerun.replay.world.steps);
+    if (!search->faulty.step && rerun.replay.paths.count)
+        search->last.is_one_of_several = true;
+    if (!search->faulty.step && (search->last.is_one_of_several || rerun.replay.has_lost_path) &&
+        search->last.basis != BASIS_REPLAYED)
+        search->last.address.known = false;
+}
+
+static struct pass replayed_pass(const struct access_site *site, const struct remains *remains,
+                                 uint64_t *steps_left) {
+    struct search search = {site, remains};
+    scan(&search, steps_left);
+    if (!search.fit_count && search.is_stale) {
+        search.recipe.withheld = NO_MEMORY;
+        scan(&search, steps_left);
+    }
+    for (int round = 0; round < 2 && !search.faulty.step && search.fit_count; round++) {
+        bool adds_patches = search.informed.patch_count > search.recipe.patch_count;
+        if (adds_patches ? search.last.is_one_of_several
+                         : search.informed.word_count == search.recipe.word_count)
+            break;
+        struct search informed = {site, remains, search.informed};
+        scan(&informed, steps_left);
+        if (informed.fit_count)
+            search = informed;
+    }
+    struct pass pass = search.faulty.step ? search.faulty : search.last;
+    pass.recipe = search.recipe;
+    return pass;
+}
+
+struct pass find_pass(const struct access_site *site, const struct remains *remains,
+                      uint64_t *steps_left) {
+    struct pass pass =
+        scene_can_replay(site->scene) ? replayed_pass(site, remains, steps_left) : (struct pass){0};
+    pass.remains = remains;
+    if (!pass.address.known && remains->address.known) {
+        pass.address = remains->address;
+        pass.space = remains->space;
+        pass.is_from_registers = true;
+        pass.basis = remains->assumes_unfinished ? BASIS_INFERRED : BASIS_READ;
+        pass.pointer.distance =
+            (struct maybe){pass.pointer.value.known, pass.address.value - pass.pointer.value.value};
+        pass.suspicion = suspicion_of(site, &remains->thread, pass.space, pass.address.value,
+                                      pass.pointer.value);
+    } else if (!pass.address.known && pass.suspicion < SUSPICION_CERTAIN) {
+        // A lane that never comes by is innocent, as far as a complete replay shows.
+        pass.suspicion =
+            pass.step || remains->intact.has_passed ? SUSPICION_UNTOLD : SUSPICION_NONE;
+    }
+    return pass;
+}

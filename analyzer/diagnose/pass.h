@@ -1,0 +1,22 @@
+// One lane's pass over a faulting instruction, from a replay, from its registers, or from both.
+#pragma once
+
+#include "diagnose/remains.h"
+#include "diagnose/rerun.h"
+
+struct pass {
+    const struct remains *remains;
+    struct recipe recipe;
+    uint32_t step;          // at which the replay stands before it; 0 if none does
+    bool is_one_of_several; // other passes of the replay fit the registers too
+    struct maybe address;
+    bool is_from_registers; // the address is, and not from the replay
+    enum space space;
+    struct pointer pointer;
+    enum suspicion suspicion;
+    enum basis basis;
+};
+
+// The pass that is the likeliest to have faulted. Takes what it spends out of `steps_left`.
+struct pass find_pass(const struct access_site *site, const struct remains *remains,
+                      uint64_t *steps_left);

@@ -1,0 +1,121 @@
+#include "diagnose/remains.h"
+
+#include "replay/replay.h"
+
+// With fewer lanes, loaded data can look like addresses by chance.
+enum {
+    LANES_THAT_SHOW_A_PATTERN = 8,
+    LARGEST_NARROW_VALUE = UINT16_MAX
+};
+
+static struct maybe saved_word(const struct remains *remains, unsigned slot) {
+    if (slot_is_constant(slot))
+        return just(slot >= SLOT_P0);
+    const struct register_file *file =
+        slot < SLOT_UR0 || (slot >= SLOT_P0 && slot < SLOT_UP0) ? &remains->own : &remains->uniform;
+    unsigned number = slot - (slot < SLOT_UR0   ? SLOT_R0
+                              : slot < SLOT_P0  ? SLOT_UR0
+                              : slot < SLOT_UP0 ? SLOT_P0
+                                                : SLOT_UP0);
+    if (number >= (slot < SLOT_P0 ? file->word_count : file->predicate_count))
+        return (struct maybe){0};
+    return just(slot < SLOT_P0 ? file->words[number] : file->predicates[number] != 0);
+}
+
+struct maybe remaining_word(const struct remains *remains, unsigned slot) {
+    return remains->intact.slots[slot] || slot_is_constant(slot) ? saved_word(remains, slot)
+                                                                 : (struct maybe){0};
+}
+
+// The replay's own arithmetic, on a machine that holds the saved registers.
+static void find_address(const struct access_site *site, struct remains *remains) {
+    struct world world = {.launch = scene_launch(site->scene, &remains->thread)};
+    struct machine machine;
+    trace_init(&world.trace);
+    machine_init(&machine, site->stack.positions[0]);
+    for (unsigned slot = 0; slot < SLOT_P0; slot++) {
+        struct maybe word = remains->assumes_unfinished && remains->intact.awaited[slot]
+                                ? saved_word(remains, slot)
+                                : remaining_word(remains, slot);
+        if (word.known)
+            machine.slots[slot] = trace_given(&world.trace, word.value, true, 0);
+    }
+    struct access access = step_locate(&(struct step){&world, &machine, site->instruction},
+                                       site->operand, site->space);
+    remains->address = (struct maybe){access.has_address, access.address};
+    remains->space = access.space;
+    trace_deinit(&world.trace);
+}
+
+static bool is_switched_off(const struct remains *remains, const struct operand *predicate,
+                            bool *is_unknown) {
+    struct maybe truth = predicate ? remaining_word(remains, predicate->slot) : just(true);
+    *is_unknown |= !truth.known;
+    return truth.known && predicate && truth.value == predicate->negated;
+}
+
+static void read_lane(const struct access_site *site, struct remains *remains) {
+    struct target *target = site->scene->target;
+    target->operations->registers(target, &remains->thread, &remains->own, &remains->uniform);
+    bool is_unknown = !remains->intact.has_passed;
+    remains->is_excluded = is_switched_off(remains, &site->instruction->guard, &is_unknown) &&
+                           remains->intact.has_passed;
+    if (site->kind == ACCESS_READ &&
+        is_switched_off(remains, instruction_find(site->instruction, OPERAND_PREDICATE),
+                        &is_unknown))
+        is_unknown = true;
+    if (is_unknown || remains->is_excluded)
+        return;
+    find_address(site, remains);
+    remains->assumes_unfinished = !remains->address.known;
+    if (remains->assumes_unfinished)
+        find_address(site, remains);
+}
+
+// Whether a faulting load writes its destination is not known. If it has, the warp's lanes hold
+// data or zeros there, and not addresses that are all aligned alike.
+static bool look_like_addresses(const struct access_site *site, const struct remains *remains,
+                                size_t count) {
+    size_t lanes = 0, nonzero = 0;
+    uint64_t alignment = 0;
+    for (const struct remains *lane = remains; lane < remains + count; lane++) {
+        if (!lane->assumes_unfinished || !lane->address.known)
+            continue;
+        uint64_t word = saved_word(lane, site->instruction->operands[0].slot).value;
+        if (lanes++ && lane->address.value % site->size != alignment)
+            return false;
+        alignment = lane->address.value % site->size;
+        nonzero += site->size >= 4 ? word != 0
+                                   : word + LARGEST_NARROW_VALUE / 2 > 2 * LARGEST_NARROW_VALUE;
+    }
+    return lanes >= LANES_THAT_SHOW_A_PATTERN && nonzero + 1 >= lanes;
+}
+
+size_t read_remains(const struct access_site *site, const struct warp *warp,
+                    struct remains remains[WARP_SIZE]) {
+    struct scene *scene = site->scene;
+    struct lane lanes[WARP_SIZE];
+    size_t lane_count = scene->target->operations->lanes(scene->target, warp, lanes), count = 0;
+    for (size_t i = 0; i < lane_count; i++) {
+        struct remains *lane = &remains[count];
+        bool stands_with_last = count && lane[-1].thread.lane.pc == lanes[i].pc;
+        *lane = (struct remains){{*warp, lanes[i]}};
+        lane->intact = stands_with_last
+                           ? lane[-1].intact
+                           : intact_since(site->stack.positions[0],
+                                          program_position(&scene->program, lanes[i].pc));
+        read_lane(site, lane);
+        count += !lane->is_excluded;
+    }
+    if (look_like_addresses(site, remains, count)) {
+        // The one lane whose word is zero may be the one that faulted, and was given that.
+        for (size_t i = 0; i < count; i++)
+            if (remains[i].assumes_unfinished &&
+                !saved_word(&remains[i], site->instruction->operands[0].slot).value)
+                remains[i].address.known = false;
+        return count;
+    }
+    for (size_t i = 0; i < count; i++)
+        remains[i].address.known &= !remains[i].assumes_unfinished;
+    return count;
+}
