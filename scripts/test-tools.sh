@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For bootstrap: the tools that tests compare cuwhy with, from conda-forge.
+# For bootstrap: the tools that tests compare cuwhy with, from conda-forge and PyPI.
 
 export CUWHY_TOOLS=${CUWHY_TOOLS:-$PWD/build/tools}
 
@@ -25,17 +25,35 @@ want_environment() {
     fi
 }
 
+# want_wheel FOLDER REQUIREMENT
+want_wheel() {
+    local folder=$CUWHY_TOOLS/$1
+    [ "$2" != "$(cat "$folder/bootstrap.packages" 2>/dev/null)" ] || return 0
+    rm -rf "$folder"
+    say "getting $2"
+    if PIP_ROOT_USER_ACTION=ignore "$(test_python)" -m pip install --quiet --no-deps --no-cache-dir --only-binary :all: \
+        --target "$folder" "$2" >&2 && [ -d "$folder" ]; then
+        echo "$2" >"$folder/bootstrap.packages"
+    else
+        skip "tests that need $2, which pip could not install"
+    fi
+}
+
 want_test_tools() {
-    want_environment python python=3.12 pytest pytest-xdist jsonschema numpy zstandard
+    want_environment python python=3.12 pip pytest pytest-xdist jsonschema numpy zstandard
     want_environment cuda 'cuda-gdb=13.2.20=hba*' cuda-nvdisasm=13.2 zstd lz4-c
     want_environment cuda-gdb-12.9 'cuda-gdb=12.9.79=py311*'
     want_environment libtorch-2.10.0 --no-deps 'libtorch=2.10.0=cuda130_mkl*'
     have nvcc || want_environment nvcc cuda-nvcc=13.0
+    want_wheel triton triton==3.6.0
 }
 
 want_long_test_tools() {
     want_environment libtorch-2.5.1 --no-deps 'libtorch=2.5.1=cuda126_mkl*'
     want_environment nvdisasm-12.9 cuda-nvdisasm=12.9
+    want_environment cublas --no-deps libcublas=13.1
+    want_wheel torch-wheel torch==2.10.0
+
 }
 
 # Without any Python, the end-to-end tests have already been reported as skipped.

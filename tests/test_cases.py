@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from model import form_cases, kernel_set, torch_set
+from model import access_cases, access_forms, form_cases, kernel_set, other_cases, torch_set
 from model.recipe import ALL_SKIPS, NO_GLOBAL_MEMORY, variants
+from model.scene import ScenarioError
 from support.cases import RECIPES, judge, make
 
-EVERY_BUILD = "75 80 86 89 90 100 120 75:debug 86:debug 90:debug 120:debug"
+OPTIMISED = "75 80 86 89 90 100 120"
+EVERY_BUILD = OPTIMISED + " 75:debug 86:debug 90:debug 120:debug"
 SHAPES = {"": {}, "no-memory": NO_GLOBAL_MEMORY, "all-skips": ALL_SKIPS}
 
 
@@ -24,13 +26,7 @@ def judge_recipe(recipe, folder, seed):
         (folder / case["file"]).unlink()
 
 
-@by_name(
-    [
-        recipe
-        for recipe in RECIPES.values()
-        if recipe.binary.source is None or "assert" in recipe.binary.source.name
-    ]
-)
+@by_name(RECIPES.values())
 def test_case(recipe, tmp_path):
     assert judge_recipe(recipe, tmp_path, seed=1) == ([], [])
 
@@ -50,11 +46,19 @@ def test_further_pytorch_builds(recipe, tmp_path):
 
 
 def every_combination():
+    # The model cannot stage these everywhere: they need a recent driver, or a certain stack frame.
+    special = (
+        access_cases.warp_exited,
+        other_cases.stack_overflow,
+        other_cases.illegal_instruction,
+    )
     sources = {
         recipe.scenario: recipe.binary.source
-        for recipe in (*kernel_set.recipes(), *form_cases.recipes())
-        if "assert" in recipe.binary.source.name
+        for recipe in kernel_set.recipes()
+        if recipe.scenario not in special
     }
+    yield from form_cases.recipes(EVERY_BUILD, EVERY_BUILD)
+    yield from access_forms.recipes(OPTIMISED, OPTIMISED)
     for label, shape in SHAPES.items():
         for scenario, source in sources.items():
             yield from variants(source, scenario, EVERY_BUILD, label, **shape)
@@ -66,5 +70,8 @@ def every_combination():
 @pytest.mark.long
 @by_name(list(every_combination()))
 def test_no_answer_is_wrong_in_any_build_or_shape(recipe, tmp_path):
-    wrong, _ = judge_recipe(recipe, tmp_path, seed=5)
+    try:
+        wrong, _ = judge_recipe(recipe, tmp_path, seed=5)
+    except ScenarioError as error:
+        pytest.skip(f"this build does not fail as the scenario needs: {error}")
     assert wrong == []

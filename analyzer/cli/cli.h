@@ -18,7 +18,7 @@ struct command {
     enum status (*run)(int argc, char **argv);
 };
 
-extern const struct command diagnose_command, args_command, tensor_command;
+extern const struct command diagnose_command, args_command, addr_command, tensor_command;
 
 // Prints "cuwhy: SUBJECT: message" and destroys the error. `subject` may be NULL.
 enum status complain(const char *subject, struct error *error);

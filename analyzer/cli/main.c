@@ -4,7 +4,8 @@
 #include "cli/cli.h"
 #include "config.h"
 
-static const struct command *const commands[] = {&diagnose_command, &args_command, &tensor_command};
+static const struct command *const commands[] = {&diagnose_command, &args_command, &addr_command,
+                                                 &tensor_command};
 
 static void print_help(FILE *file) {
     fputs("cuwhy says why a CUDA job failed.\n\n", file);

@@ -24,19 +24,27 @@ void close_dump(struct open_dump *dump) {
     mapping_destroy(&dump->mapping);
 }
 
-struct error *open_kernel(const char *path, struct dumped_kernel *kernel) {
+struct error *open_scene(const char *path, struct dumped_kernel *kernel) {
     *kernel = (struct dumped_kernel){0};
     TRY(open_dump(path, &kernel->dump));
     CLEANUP(survey_deinit) struct survey survey;
     survey_init(&survey, kernel->dump.target);
-    if (!survey.incidents.count)
-        return error_create("no kernel was running when this dump was taken%s",
-                            survey.target->lost_bytes ? ", or it is lost with the end of the file"
-                                                      : "");
-    scene_init(&kernel->scene, kernel->dump.target, &kernel->arena, &survey.incidents.items[0]);
-    return kernel->scene.kernel.symbol
-               ? NULL
-               : error_create("the dump holds no readable code for the kernel");
+    if (!survey.first_device)
+        return error_create("the dump has lost its GPU's state");
+    struct incident idle = {.device = survey.first_device};
+    scene_init(&kernel->scene, kernel->dump.target, &kernel->arena,
+               survey.incidents.count ? survey.incidents.items : &idle);
+    return NULL;
+}
+
+struct error *open_kernel(const char *path, struct dumped_kernel *kernel) {
+    TRY(open_scene(path, kernel));
+    if (kernel->scene.kernel.symbol)
+        return NULL;
+    if (kernel->scene.grid)
+        return error_create("the dump holds no readable code for the kernel");
+    return error_create("the dump holds no running kernel%s",
+                        kernel->dump.target->lost_bytes ? "; it is cut" : "");
 }
 
 void close_kernel(struct dumped_kernel *kernel) {

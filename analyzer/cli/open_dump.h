@@ -20,6 +20,8 @@ struct dumped_kernel {
     struct scene scene;
 };
 
-// Likewise needs close_kernel() after an error.
+// These likewise need close_kernel() after an error. The first is content with a dump that has no
+// kernel.
+MUST_CHECK struct error *open_scene(const char *path, struct dumped_kernel *kernel);
 MUST_CHECK struct error *open_kernel(const char *path, struct dumped_kernel *kernel);
 void close_kernel(struct dumped_kernel *kernel);

@@ -1,6 +1,7 @@
 #include "diagnose/bad_access.h"
 
 #include "diagnose/access_cause.h"
+#include "diagnose/backsolve.h"
 #include "diagnose/culprit.h"
 #include "diagnose/gaps.h"
 #include "knowledge/exceptions.h"
@@ -53,10 +54,16 @@ static void explain_method(const struct scene *scene, const struct culprit *culp
                                 "still holds addresses there.");
     } else if (pass->basis != BASIS_REPLAYED) {
         evidence = "no saved register still holds the address";
-        finding_assume(finding, finding->offenders.count
-                                    ? "Memory has not changed since the thread read it."
-                                    : "The thread took the path that the replay took.");
+        finding_assume(
+            finding,
+            finding->offenders.count
+                ? "Memory has not changed since the thread read it."
+                : "The address is recomputed from the arguments and the thread's coordinates.");
     }
+    if (pass->is_solved && finding->offenders.count)
+        finding_assume(
+            finding,
+            "The value is worked back from the address; no arithmetic on the way has wrapped.");
     if (culprit->assumption)
         finding_assume(finding, culprit->assumption);
     finding->method = pass->step ? arena_format(scene->arena, "replayed %s instructions; %s",
@@ -80,7 +87,7 @@ static struct access_evidence describe_culprit(const struct access_site *site,
     access->lane_count = (struct maybe){culprit->lane_count > 0, culprit->lane_count};
     struct access_evidence evidence = find_cause(site, pass, finding);
     ARRAY_FOR_EACH(offender, finding->offenders)
-        if (culprit->assumption)
+        if (culprit->assumption || pass->is_solved)
             offender->basis = BASIS_INFERRED;
     explain_method(site->scene, culprit, finding);
     return evidence;
@@ -141,6 +148,8 @@ void explain_access(struct access_site *site, const struct incident *incident,
     describe_instruction(site, &finding->access);
     if (!finding->access.via)
         describe_pointer(&culprit->pass.pointer, &finding->access);
+    if (culprit->is_found && culprit->pass.is_from_registers)
+        solve_for_index(site, &culprit->pass);
     if (culprit->is_found)
         evidence = describe_culprit(site, culprit, finding);
     describe_region(site, &culprit->pass,

@@ -100,6 +100,11 @@ static void add_hang_hints(struct scene *scene, struct finding *finding) {
         barriers += place->activity == AT_BLOCK_BARRIER;
         polls += place->activity == POLLING;
     }
+    if (!finding->places.count)
+        finding_add_hint(
+            finding, scene->arena, "warp-exited",
+            "If the job did fail, the guilty warp had exited before the dump. Drivers before 555 "
+            "keep no record of that; the kernel log (dmesg) may have an Xid.");
     if (polls)
         finding_add_hint(finding, scene->arena, "polling",
                          "If the job hangs, find who should write what these threads wait for: "
@@ -119,13 +124,13 @@ void explain_hang(struct scene *scene, const struct incident *const *incidents, 
     }
     finding->class = CLASS_NO_EXCEPTION;
     finding->thread_count = just(total);
-    finding->summary = "nothing has failed, and no kernel was running";
+    finding->summary = "the dump records no exception and no running thread";
     if (finding->places.items) {
         qsort(finding->places.items, finding->places.count, sizeof(struct standing),
               compare_crowds);
         const struct standing *most = &finding->places.items[0];
         finding->summary = arena_format(
-            scene->arena, "nothing has failed; %s of %s threads%s%s stand %s",
+            scene->arena, "no exception is recorded; %s of %s threads%s%s stand %s",
             grouped_digits(most->thread_count).text, grouped_digits(total).text,
             finding->kernel.brief ? " of " : "", finding->kernel.brief ? finding->kernel.brief : "",
             most->activity ? most->activity : "at one place");

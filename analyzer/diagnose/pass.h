@@ -11,6 +11,7 @@ struct pass {
     bool is_one_of_several; // other passes of the replay fit the registers too
     struct maybe address;
     bool is_from_registers; // the address is, and not from the replay
+    bool is_solved;         // and the recipe's last patch was worked back from it
     enum space space;
     struct pointer pointer;
     enum suspicion suspicion;

@@ -76,13 +76,21 @@ static bool only_pointer_is_unknown(const struct world *world, const struct acce
 
 // A variable's address is two given words.
 static const struct symbol *variable_behind(const struct scene *scene, const struct trace *trace,
-                                            const value_list *addends, uint64_t address) {
-    ARRAY_FOR_EACH(id, *addends) {
-        const struct value *value = trace_value(trace, *id);
+                                            const value_list *addends) {
+    enum {
+        MOST_GIVEN_WORDS = 16
+    };
+    uint32_t words[MOST_GIVEN_WORDS];
+    size_t count = 0;
+    ARRAY_FOR_EACH(id, *addends)
+        if (trace_value(trace, *id)->kind == KIND_GIVEN && count < MOST_GIVEN_WORDS)
+            words[count++] = trace_value(trace, *id)->bits;
+    for (size_t i = 0; i < count * count; i++) {
         const struct symbol *variable =
-            value->kind == KIND_GIVEN
-                ? cubin_variable_at(scene->cubin, (address & ~low_bits(32)) | value->bits)
-                : NULL;
+            i / count == i % count
+                ? NULL
+                : cubin_variable_at(scene->cubin,
+                                    (uint64_t)words[i / count] << 32 | words[i % count]);
         if (variable)
             return variable;
     }
@@ -113,9 +121,8 @@ struct pointer pointer_behind(const struct scene *scene, const struct world *wor
         best = likeness;
         offset = value->detail;
     }
-    const struct symbol *variable = !best && access->has_address
-                                        ? variable_behind(scene, trace, &addends, access->address)
-                                        : NULL;
+    const struct symbol *variable =
+        !best && access->has_address ? variable_behind(scene, trace, &addends) : NULL;
     free(addends.items);
     if (variable) {
         pointer.facts.name = function_name_of(scene->arena, variable->name).full;

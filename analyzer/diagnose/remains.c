@@ -1,11 +1,13 @@
 #include "diagnose/remains.h"
 
+#include "knowledge/addresses.h"
 #include "replay/replay.h"
 
 // With fewer lanes, loaded data can look like addresses by chance.
 enum {
     LANES_THAT_SHOW_A_PATTERN = 8,
-    LARGEST_NARROW_VALUE = UINT16_MAX
+    MOST_UNLIKE = 2,
+    SMALLEST_UPPER_WORD = 0x100
 };
 
 static struct maybe saved_word(const struct remains *remains, unsigned slot) {
@@ -72,23 +74,37 @@ static void read_lane(const struct access_site *site, struct remains *remains) {
         find_address(site, remains);
 }
 
-// Whether a faulting load writes its destination is not known. If it has, the warp's lanes hold
-// data or zeros there, and not addresses that are all aligned alike.
-static bool look_like_addresses(const struct access_site *site, const struct remains *remains,
-                                size_t count) {
-    size_t lanes = 0, nonzero = 0;
-    uint64_t alignment = 0;
+// Whether a lane's result register holds what a part of an address would. `peer` is another lane's.
+static bool looks_like_address(const struct access_site *site, uint64_t address, uint64_t peer) {
+    const struct operand *result = &site->instruction->operands[0];
+    uint32_t low = address, high = address >> 32;
+    if (result->slot != site->operand->slot + 1)
+        return low && address % site->size == peer % site->size &&
+               (site->size >= 4 || low + UINT16_MAX > 2 * UINT16_MAX);
+    return address_is_near_null(address) || (high >= SMALLEST_UPPER_WORD && high == peer >> 32);
+}
+
+// Whether a faulting load writes its result is not known. If it has, the warp's lanes hold data or
+// zeros there. The guilty lane's address may be unlike the others', but must not be such a zero.
+static void judge_unfinished(const struct access_site *site, struct remains *remains,
+                             size_t count) {
+    size_t lanes = 0, alike = 0;
+    const struct remains *last = NULL;
     for (const struct remains *lane = remains; lane < remains + count; lane++) {
         if (!lane->assumes_unfinished || !lane->address.known)
             continue;
-        uint64_t word = saved_word(lane, site->instruction->operands[0].slot).value;
-        if (lanes++ && lane->address.value % site->size != alignment)
-            return false;
-        alignment = lane->address.value % site->size;
-        nonzero += site->size >= 4 ? word != 0
-                                   : word + LARGEST_NARROW_VALUE / 2 > 2 * LARGEST_NARROW_VALUE;
+        lanes++;
+        alike += looks_like_address(site, lane->address.value,
+                                    last ? last->address.value : lane->address.value);
+        last = lane;
     }
-    return lanes >= LANES_THAT_SHOW_A_PATTERN && nonzero + 1 >= lanes;
+    bool is_unfinished = lanes >= LANES_THAT_SHOW_A_PATTERN && alike + MOST_UNLIKE >= lanes;
+    bool is_null = last && address_is_near_null(last->address.value) && alike == lanes;
+    for (struct remains *lane = remains; lane < remains + count; lane++)
+        if (lane->assumes_unfinished)
+            lane->address.known &=
+                is_unfinished &&
+                (is_null || saved_word(lane, site->instruction->operands[0].slot).value);
 }
 
 size_t read_remains(const struct access_site *site, const struct warp *warp,
@@ -107,15 +123,6 @@ size_t read_remains(const struct access_site *site, const struct warp *warp,
         read_lane(site, lane);
         count += !lane->is_excluded;
     }
-    if (look_like_addresses(site, remains, count)) {
-        // The one lane whose word is zero may be the one that faulted, and was given that.
-        for (size_t i = 0; i < count; i++)
-            if (remains[i].assumes_unfinished &&
-                !saved_word(&remains[i], site->instruction->operands[0].slot).value)
-                remains[i].address.known = false;
-        return count;
-    }
-    for (size_t i = 0; i < count; i++)
-        remains[i].address.known &= !remains[i].assumes_unfinished;
+    judge_unfinished(site, remains, count);
     return count;
 }

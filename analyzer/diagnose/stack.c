@@ -36,8 +36,9 @@ struct stack read_stack(struct scene *scene, const struct lane *lane, uint64_t p
 
 static void add_frame(struct scene *scene, const char *symbol, const struct source_line *line,
                       struct finding *finding) {
-    // In a -G build, this is CUDA's wrapper around the driver's routine.
-    if (symbol && strcmp(function_name_of(scene->arena, symbol).stem, "__assert_fail") == 0)
+    // In a -G build, these are CUDA's own wrappers.
+    const char *stem = symbol ? function_name_of(scene->arena, symbol).stem : "";
+    if (strcmp(stem, "__assert_fail") == 0 || strcmp(stem, "__trap") == 0)
         return;
     struct frame frame = {.function = symbol ? function_name_of(scene->arena, symbol).brief : NULL};
     if (line && line->file) {

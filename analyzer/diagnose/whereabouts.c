@@ -1,17 +1,144 @@
 #include "diagnose/whereabouts.h"
 
+#include <inttypes.h>
+
+#include "diagnose/arguments.h"
+#include "diagnose/stack.h"
+#include "knowledge/addresses.h"
+
+// Says what it can of an address that is in no region.
+static void describe_absent(const struct scene *scene, struct address_facts *facts) {
+    uint64_t address = facts->address;
+    facts->kind = "unknown";
+    facts->description = "not in the dump";
+    if (address_is_near_null(address)) {
+        facts->kind = "null";
+        facts->description = address ? "near null" : "null";
+    } else if (address_is_impossible(address)) {
+        facts->kind = "impossible";
+        facts->description = "wider than any GPU address";
+    } else if (host_area_of(address)) {
+        facts->kind = "host";
+        facts->description = arena_format(
+            scene->arena, "not in the dump, and where the host has its %s", host_area_of(address));
+    } else if (scene->target->skipped & SKIP_GLOBAL_MEMORY) {
+        facts->description = "not in the dump, which skips global memory";
+    } else if (scene->target->lost_bytes) {
+        facts->description = "not in the dump, which is cut";
+    }
+}
+
 const char *describe_address(const struct scene *scene, uint64_t address) {
     const struct region *region = target_region_at(scene->target, address);
-    if (!address)
-        return "null";
-    if (!region && scene->target->skipped & SKIP_GLOBAL_MEMORY)
-        return "not in the dump, which skips global memory";
-    if (!region)
-        return "not in the dump";
+    struct address_facts facts = {address};
+    if (!region) {
+        describe_absent(scene, &facts);
+        return facts.description;
+    }
     if (address == region->start)
         return arena_format(scene->arena, "the start of a region of %s bytes",
                             grouped_digits(region->size).text);
     return arena_format(scene->arena, "%s bytes into a region of %s bytes",
                         grouped_digits(address - region->start).text,
                         grouped_digits(region->size).text);
+}
+
+static void find_neighbours(struct target *target, struct address_facts *facts) {
+    size_t count;
+    const struct region *regions = target->operations->regions(target, &count);
+    for (const struct region *region = regions;
+         region < regions + count && !facts->above.start.known; region++)
+        *(region->start < facts->address ? &facts->below : &facts->above) =
+            (struct span_facts){just(region->start), just(region->size)};
+}
+
+// In a pool, an address belongs to the last pointer at or before it.
+static void find_argument(const struct scene *scene, const struct region *own,
+                          struct address_facts *facts) {
+    uint64_t nearest = UINT64_MAX;
+    for (uint32_t offset = 0; offset < scene->kernel.parameter_size; offset += 8) {
+        struct maybe pointer = parameter_bits(scene, offset, 8);
+        const struct region *region =
+            pointer.known ? target_region_at(scene->target, pointer.value) : NULL;
+        struct parameter_facts parameter = parameter_at(scene, offset);
+        uint64_t distance = facts->address - pointer.value;
+        if (!own && (int64_t)distance < 0)
+            distance = -distance;
+        bool is_candidate = own ? region == own && pointer.value <= facts->address
+                                : region || (pointer.value && parameter.dtype == DTYPE_POINTER);
+        if (!is_candidate || parameter.argument < 0 || distance >= nearest)
+            continue;
+        nearest = distance;
+        facts->argument = just(parameter.argument);
+        facts->parameter_offset = just(offset);
+        facts->offset = just(facts->address - pointer.value);
+        facts->name = parameter.name;
+    }
+}
+
+static bool find_code(struct scene *scene, struct address_facts *facts) {
+    struct scene owner;
+    scene_init(&owner, scene->target, scene->arena,
+               &(struct incident){.device = scene->device, .pc = just(facts->address)});
+    struct stack stack =
+        read_stack(&owner, NULL, facts->address / INSTRUCTION_SIZE * INSTRUCTION_SIZE);
+    if (stack.count) {
+        CLEANUP(finding_deinit) struct finding scratch = {0};
+        describe_stack(&owner, &stack, &scratch);
+        const struct symbol *function = position_function(stack.positions[0]);
+        facts->kind = "code";
+        facts->symbol = function ? function_name_of(scene->arena, function->name).brief : NULL;
+        facts->description = function
+                                 ? arena_format(scene->arena, "code, 0x%" PRIx64 " bytes into %s",
+                                                facts->address - function->address, facts->symbol)
+                                 : "code";
+        if (scratch.frames.count)
+            facts->source = scratch.frames.items[0];
+    }
+    scene_deinit(&owner);
+    return stack.count;
+}
+
+static void find_variable(const struct scene *scene, struct address_facts *facts) {
+    for (size_t i = 0; scene->cubin && i < scene->cubin->symbol_count; i++) {
+        const struct symbol *symbol = &scene->cubin->symbols[i];
+        if (symbol->section && symbol->section->is_loaded && !symbol->is_function &&
+            facts->address - symbol->address < symbol->size)
+            facts->symbol = function_name_of(scene->arena, symbol->name).full;
+    }
+}
+
+static bool find_window(const struct scene *scene, struct address_facts *facts) {
+    if (!scene->grid)
+        return false;
+    const uint64_t windows[] = {
+        [SPACE_SHARED] = scene->grid->shared_window, [SPACE_LOCAL] = scene->grid->local_window};
+    for (enum space space = SPACE_SHARED; space <= SPACE_LOCAL; space++) {
+        if (!windows[space] || facts->address - windows[space] >= WINDOW_SIZE)
+            continue;
+        facts->kind = space_name(space);
+        facts->description = arena_format(scene->arena, "%s memory, at 0x%" PRIx64 " of a %s own",
+                                          facts->kind, facts->address - windows[space],
+                                          space == SPACE_SHARED ? "block's" : "thread's");
+    }
+    return facts->kind;
+}
+
+struct address_facts locate_address(struct scene *scene, uint64_t address) {
+    struct address_facts facts = {address};
+    if (find_code(scene, &facts) || find_window(scene, &facts))
+        return facts;
+    const struct region *region = target_region_at(scene->target, address);
+    find_variable(scene, &facts);
+    if (region) {
+        facts.kind = "global";
+        facts.description = describe_address(scene, address);
+        facts.region = (struct span_facts){just(region->start), just(region->size)};
+    } else {
+        describe_absent(scene, &facts);
+        find_neighbours(scene->target, &facts);
+    }
+    if (!facts.symbol && !address_is_near_null(address))
+        find_argument(scene, region, &facts);
+    return facts;
 }

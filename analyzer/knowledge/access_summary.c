@@ -43,7 +43,7 @@ static void add_place(struct text *text, const struct finding *finding, const ch
         text_add(text, " at %s address",
                  finding->class == CLASS_MISALIGNED ? "a misaligned" : "an illegal");
     if (pointer && !access->offset.known)
-        text_add(text, " that was computed from %s", pointer);
+        text_add(text, ", computed from %s", pointer);
 }
 
 static void add_distance(struct text *text, const struct access_facts *access,
@@ -60,10 +60,11 @@ static void add_distance(struct text *text, const struct access_facts *access,
         text_add(text, ", %s bytes", grouped_digits(distance).text);
     else
         text_add(text, ", just");
-    text_add(text, " %s %s %s-byte %s", address < start ? "before" : "past",
-             evidence->is_shared ? "the block's" : "its",
-             grouped_digits(access->region_size.value).text,
-             evidence->is_shared ? "share" : "region");
+    struct digits size = grouped_digits(access->region_size.value);
+    if (evidence->is_shared)
+        text_add(text, " past the block's %s bytes", size.text);
+    else
+        text_add(text, " %s its %s-byte region", address < start ? "before" : "past", size.text);
 }
 
 static void add_cause(struct text *text, struct arena *arena, const struct finding *finding,
@@ -81,7 +82,11 @@ static void add_cause(struct text *text, struct arena *arena, const struct findi
                  finding->access.address.value % size, size);
         break;
     case CAUSE_NULL_POINTER:
-        text_add(text, ", because %s is %snull", pointer, evidence->pointer.value ? "nearly " : "");
+        if (evidence->pointer.known)
+            text_add(text, ", because %s is %snull", pointer,
+                     evidence->pointer.value ? "nearly " : "");
+        else
+            text_add(text, ", so %s is very likely null", pointer);
         break;
     case CAUSE_HOST_POINTER:
         text_add(text, ", because %s = 0x%" PRIx64 " points into the host's %s", pointer,

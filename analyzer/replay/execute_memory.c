@@ -2,8 +2,7 @@
 #include "replay/step.h"
 
 enum {
-    LARGEST_ACCESS = 32,
-    WINDOW_BITS = 24
+    LARGEST_ACCESS = 32
 };
 
 struct access step_locate(struct step *step, const struct operand *operand,
@@ -23,7 +22,7 @@ struct access step_locate(struct step *step, const struct operand *operand,
                             .has_address = !sum.is_unknown};
     if (space == IN_SHARED || space == IN_LOCAL) {
         access.space = space == IN_SHARED ? SPACE_SHARED : SPACE_LOCAL;
-        address &= low_bits(WINDOW_BITS);
+        address %= WINDOW_SIZE;
     } else if (space == IN_GENERIC) {
         access.space = launch_resolve(&world->launch, &address);
     }

@@ -1,7 +1,7 @@
 #include "replay/launch.h"
 
 enum {
-    WINDOW_SIZE = 1 << 24,
+
     STAND_IN_STACK_TOP = 0xfffc00
 };
 

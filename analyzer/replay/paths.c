@@ -94,7 +94,7 @@ bool paths_repeat_loop(struct replay *replay) {
     if (!loop || (!is_long && loop->guessed_exits <
                                   (has_parameters ? MOST_GUESSED_EXITS : MOST_GUESSED_EXITS_BLIND)))
         return true;
-    replay->has_summarised = true;
+
     if (!loop->summary) {
         loop->summary = alloc_resized(NULL, 1, sizeof(*loop->summary));
     } else if (machine_order(loop->summary, path) == 0) {

@@ -99,6 +99,7 @@ static void go_on(struct replay *replay) {
 
 // A copy of the running path, which then runs in its place.
 static bool fork_path(struct replay *replay) {
+
     replay->has_lost_path |= replay->paths.count == MOST_PATHS;
     if (replay->paths.count == MOST_PATHS)
         return false;

@@ -32,7 +32,6 @@ struct replay {
     ARRAY_OF(struct loop) loops;
     bool is_reported;   // the running path stands at an event that has been returned
     bool has_lost_path; // some path could not be followed, so there may be more ways to the goal
-    bool has_summarised;
 };
 
 // `frames` must outlive the goal.

@@ -9,6 +9,7 @@ enum {
     WARP_SIZE = 32,
     MAX_REGISTERS = 256,
     PREDICATE_COUNT = 8,
+    WINDOW_SIZE = 1 << 24, // of shared and of local memory among generic addresses
 };
 
 // Bits of CUDA_COREDUMP_GENERATION_FLAGS.

@@ -19,7 +19,8 @@ HANDLERS: dict[str, Handler] = {}
 LOADS = {"LDG": "global", "LDS": "shared", "LDL": "local", "LD": None}
 STORES = {"STG": "global", "STS": "shared", "STL": "local", "ST": None}
 ATOMICS = {"RED": "global", "REDG": "global", "ATOMG": "global", "ATOM": None}
-MEMORY_OPCODES = LOADS | STORES | ATOMICS
+COPIES = {"LDGSTS": "global"}
+MEMORY_OPCODES = LOADS | STORES | ATOMICS | COPIES
 
 COMPARISONS = {
     "EQ": operator.eq,
@@ -83,7 +84,7 @@ def access_of(lane: Lane, instruction: Instruction) -> Access:
     address = lane.address(instruction.address, 24 if space in ("shared", "local") else 64)
     if space is None:
         space, address = from_generic(address)
-    kind = "read" if opcode in LOADS else "write" if opcode in STORES else "atomic"
+    kind = "read" if opcode in LOADS | COPIES else "write" if opcode in STORES else "atomic"
     return Access(kind, space, address, size, lane.memory(space).find(address, size))
 
 
@@ -103,6 +104,12 @@ def _write_loaded(lane: Lane, instruction: Instruction, value: int) -> None:
 @handles(*LOADS)
 def _load(lane: Lane, instruction: Instruction) -> None:
     _write_loaded(lane, instruction, access_of(lane, instruction).load())
+
+
+@handles(*COPIES)
+def _copy_to_shared(lane: Lane, instruction: Instruction) -> None:
+    source, target = access_of(lane, instruction), lane.address(instruction.operands[0], 24)
+    lane.shared.find(target).write(target, source.region.read(source.address, source.size))
 
 
 @handles("LDC", "LDCU")
@@ -423,6 +430,16 @@ def _move_barrier(lane: Lane, instruction: Instruction) -> None:
         lane.write(instruction.operands[0], 0)
 
 
-@handles("NOP", "YIELD", "WARPSYNC", "ENDCOLLECTIVE", "MEMBAR", "ERRBAR", "CGAERRBAR", "DEPBAR")
+@handles(
+    "NOP",
+    "YIELD",
+    "WARPSYNC",
+    "ENDCOLLECTIVE",
+    "MEMBAR",
+    "ERRBAR",
+    "CGAERRBAR",
+    "DEPBAR",
+    "LDGDEPBAR",
+)
 def _no_effect(lane: Lane, instruction: Instruction) -> None:
     pass

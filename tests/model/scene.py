@@ -142,10 +142,11 @@ class Scene:
         block: int | tuple[int, ...],
         instance: str = "",
         dynamic_shared: int = 0,
+        is_mangled: bool = True,
     ) -> None:
         """Launch kernel `name`. `instance` is a pattern for what follows it when mangled."""
         cubin = Cubin(self.binary.make_cubin())
-        kernel = cubin.kernel(f"{len(name)}{name}{instance}")
+        kernel = cubin.kernel(f"{len(name)}{name}{instance}" if is_mangled else f"^{name}$")
         assert_routine = self._reserve_code(1 << 16) + 0x300
         self._load_other_modules(self.shape.other_modules // 2)
         module = self._load(

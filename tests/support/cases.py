@@ -3,14 +3,20 @@
 import math
 import struct
 
-from model import form_cases, kernel_set, torch_set
+from model import access_forms, form_cases, kernel_set, torch_set, triton_cases
 from model.recipe import Recipe, compiled
 from model.scene import KERNELS
 from support.product import cuwhy, hint_ids, validated
 
 RECIPES = {
     recipe.name: recipe
-    for recipe in (*kernel_set.recipes(), *form_cases.recipes(), *torch_set.recipes())
+    for recipe in (
+        *kernel_set.recipes(),
+        *form_cases.recipes(),
+        *access_forms.recipes(),
+        *triton_cases.recipes(),
+        *torch_set.recipes(),
+    )
 }
 
 

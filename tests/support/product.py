@@ -65,5 +65,7 @@ def hint_ids(found):
     return [hint["id"] for hint in found["hints"]]
 
 
-def tool(name, *arguments):
-    return subprocess.check_output([BUILD / "tests/tools" / name, *map(str, arguments)], text=True)
+def tool(name, *arguments, **options):
+    return subprocess.check_output(
+        [BUILD / "tests/tools" / name, *map(str, arguments)], text=True, **options
+    )

@@ -1,0 +1,22 @@
+// What `cuwhy addr` says about an address.
+#pragma once
+
+#include "finding/finding.h"
+
+struct span_facts {
+    struct maybe start, size;
+};
+
+struct address_facts {
+    uint64_t address;
+    // global, code, shared, local, null, impossible, host or unknown
+    const char *kind;
+    const char *description;
+    struct span_facts region, below, above; // that holds it; otherwise the nearest ones
+    const char *symbol;                     // a variable or function that holds it
+    struct frame source;                    // of code
+    // The argument that points nearest to it, into the same region if there is one.
+    struct maybe argument, parameter_offset;
+    struct maybe offset; // signed
+    const char *name;
+};
