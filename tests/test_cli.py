@@ -118,7 +118,7 @@ def test_wrong_usage(arguments):
     assert "--help" in result.stderr
 
 
-@pytest.mark.parametrize("command", [[], ["diagnose"], ["args"], ["tensor"]])
+@pytest.mark.parametrize("command", [[], ["diagnose"], ["args"], ["addr"], ["tensor"]])
 def test_every_option_in_the_help_is_in_the_manual(command):
     result = cuwhy(*command, "--help")
     options = set(re.findall(r"--[a-z]+", result.stdout))

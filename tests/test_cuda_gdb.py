@@ -3,11 +3,12 @@
 import gzip
 import re
 import subprocess
+from functools import partial
 
 import pytest
 
-from model import toolchain
-from support.cases import RECIPES, make
+from model import other_cases, toolchain
+from support.cases import RECIPES, make, stage
 from support.product import DEMO, finding
 
 # One of each driver generation, header order and kind of failure.
@@ -16,6 +17,7 @@ SAMPLE = [
     for name, recipe in RECIPES.items()
     if recipe.binary.source and recipe.binary.source.name == "asserts.cu" and not recipe.damage
 ]
+FAULTS = ["corrupt-index-sm75", "stack-overflow-sm90-lineinfo", "illegal-instruction-sm90-lineinfo"]
 TORCH = ["nll-forward-2d-2.10.0-sm90", "gather-all-skips-2.10.0-sm86", "assert-async-2.10.0-sm90"]
 
 
@@ -73,7 +75,7 @@ def check_same_failure(path):
     assert ours["exception"] in lane
 
 
-@pytest.mark.parametrize("name", SAMPLE + TORCH)
+@pytest.mark.parametrize("name", SAMPLE + FAULTS + TORCH)
 def test_names_the_same_failure(name, tmp_path):
     check_same_failure(make(name, tmp_path)[0])
 
@@ -81,3 +83,25 @@ def test_names_the_same_failure(name, tmp_path):
 def test_opens_the_demo(tmp_path):
     (tmp_path / "demo").write_bytes(gzip.decompress(DEMO.read_bytes()))
     check_same_failure(tmp_path / "demo")
+
+
+def exception_codes():
+    header = next(toolchain.installed("cuda").rglob("cudadebugger.h")).read_text()
+    codes = re.findall(r"CUDBG_EXCEPTION_(?!RESERVED|NONE|WARP_ASSERT)\w+ = (\d+),", header)
+    assert len(codes) > 25
+    return map(int, codes)
+
+
+def test_every_exception_in_the_header_has_cuda_gdbs_name_and_an_explanation(tmp_path):
+    def scenario(code, scene):
+        expected = other_cases.illegal_instruction(scene)
+        scene.busy_sms[0].exception = code
+        for lane in scene.busy_sms[0].blocks[0].warps[0].lanes:
+            lane.exception = code
+        return expected
+
+    for code in exception_codes():
+        path, _ = stage(partial(scenario, code), tmp_path, "other.cu", driver=590, other_modules=0)
+        ours = finding(path)
+        assert f"CUDA Exception: {ours['exception']}\n" in cuda_gdb(path, "cuda thread")
+        assert "does not know" not in ours["summary"]

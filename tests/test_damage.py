@@ -51,6 +51,7 @@ def check_survives(path):
     assert bool(validated(result.stdout)["findings"]) == (result.returncode == 1)
     assert result.returncode == 1 or result.stderr
     cuwhy("args", path)
+    cuwhy("addr", path, "0x7e0000000000")
 
 
 NAMES = [
@@ -58,6 +59,9 @@ NAMES = [
     "in-inlined-callee-sm120-lineinfo",
     "pointer-in-struct-sm86-debug",
     "pointer-in-struct-all-skips-sm75",
+    "in-a-loop-sm90-lineinfo",
+    "address-intact-no-memory-sm90",
+    "no-exception-sm90-lineinfo",
 ]
 
 

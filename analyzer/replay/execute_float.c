@@ -233,9 +233,10 @@ static void from_integer(struct step *step) {
         [SWIZZLE_B1] = 8, [SWIZZLE_B2] = 16, [SWIZZLE_B3] = 24, [SWIZZLE_H1] = 16};
     enum dtype dtype = instruction_integer_type(step->instruction);
     unsigned width = 8 * dtype_size(dtype);
-    uint64_t bits = step_read(step, step_source(step, 0), ROLE_DATA).bits >>
-                        shifts[step_source(step, 0)->swizzle] &
-                    low_bits(width);
+    unsigned shift = shifts[step_source(step, 0)->swizzle];
+    struct partial source = step_read(step, step_source(step, 0), ROLE_DATA);
+    uint64_t bits = source.bits >> shift & low_bits(width);
+    step->is_unknown = ~source.known >> shift & low_bits(width);
     write_number(step, instruction_float_type(step->instruction, 0),
                  dtype_is_signed(dtype) ? (long double)sign_extended(bits, width)
                                         : (long double)bits);
@@ -254,6 +255,15 @@ struct half {
 static void read_halves(struct step *step, unsigned source, enum role role, struct half halves[2]) {
     const struct operand *operand = step_source(step, source);
     struct partial word = step_read(step, operand, role);
+    if (operand->swizzle == SWIZZLE_F32) { // how it would round is not known
+        double number = dtype_to_double(DTYPE_FLOAT32, word.bits);
+        uint64_t half = dtype_from_double(DTYPE_FLOAT16, number);
+        word = (struct partial){half << 16 | half,
+                                (uint32_t)word.known == ALL_KNOWN &&
+                                        dtype_to_double(DTYPE_FLOAT16, half) == number
+                                    ? ALL_KNOWN
+                                    : 0};
+    }
     for (unsigned i = 0; i < 2; i++) {
         unsigned shift = 16 * (operand->swizzle == SWIZZLE_H0_H0   ? 0
                                : operand->swizzle == SWIZZLE_H1_H1 ? 1

@@ -25,8 +25,20 @@ static unsigned read_carry(struct step *step, const struct operand *operand) {
     return step_test(step, operand, ROLE_CONDITION).bits;
 }
 
+// The low bits of a sum or product depend only on those of its operands. A 16-bit number often
+// shares its register with junk.
+static uint64_t known_low_bits(const struct step *step) {
+    uint32_t known = ALL_KNOWN;
+    for (unsigned i = 0; i < step->input_count; i++)
+        known &= step_value(step, step->inputs[i].value)->known;
+    return known & ~(known + 1);
+}
+
 static void write_sum(struct step *step, wide sum, unsigned bits, unsigned shift) {
-    step_write(step, 0, sum >> shift);
+    if (step->is_unknown && bits == 32 && step->instruction->operation != OP_LEA)
+        step_write_partial(step, 0, (struct partial){sum, known_low_bits(step)});
+    else
+        step_write(step, 0, sum >> shift);
     for (unsigned i = 1; i < step->instruction->result_count; i++)
         step_write_predicate(step, i, step_result(step, sum >> bits >= i));
 }
@@ -96,13 +108,25 @@ static enum relation relate(const struct step *step, uint64_t left, uint64_t rig
     return left < right ? IS_LESS : left == right ? IS_EQUAL : IS_GREATER;
 }
 
+static uint64_t extreme(const struct step *step, enum dtype dtype, uint64_t first, uint64_t second,
+                        bool minimum) {
+    uint64_t result =
+        (dtype_rank(dtype, first) < dtype_rank(dtype, second)) == minimum ? first : second;
+    return step_has(step, MOD_RELU) && dtype_to_number(dtype, result) < 0
+               ? 0
+               : result & low_bits(8 * dtype_size(dtype));
+}
+
 // Newer forms have predicate results too, whose meaning is not known.
 static void write_extreme(struct step *step, uint64_t first, uint64_t second,
                           const struct operand *takes_minimum) {
     bool minimum = step_test(step, takes_minimum, ROLE_CONDITION).bits;
-    uint64_t result = (relate(step, first, second) == IS_LESS) == minimum ? first : second;
-    if (step_has(step, MOD_RELU) && (int32_t)result < 0)
-        result = 0;
+    enum dtype dtype = step_has(step, MOD_U16_PAIR)   ? DTYPE_UINT16
+                       : step_has(step, MOD_S16_PAIR) ? DTYPE_INT16
+                                                      : instruction_integer_type(step->instruction);
+    uint64_t result = extreme(step, dtype, first, second, minimum);
+    if (dtype_size(dtype) == 2)
+        result |= extreme(step, dtype, first >> 16, second >> 16, minimum) << 16;
     for (unsigned i = 0; i < step->instruction->result_count; i++) {
         if (step->instruction->operands[i].kind == OPERAND_REGISTER)
             step_write(step, i, result);

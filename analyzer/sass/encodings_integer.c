@@ -2,6 +2,7 @@
 #include "sass/encodings.h"
 
 // clang-format off
+#define WORD_OR_PAIR(signed_word) PICK(72, 2, MOD_U32, signed_word, MOD_U16_PAIR, MOD_S16_PAIR)
 #define SIGNED .format = AS_SIGNED
 #define TERM .flags = CAN_NEGATE, SIGNED
 #define CARRY_IN(bit) PRED(bit, .flags = DEFAULT_FALSE, .only_with = MOD_X)
@@ -89,13 +90,13 @@ const struct encoding integer_encodings[] = {
      .modifiers = {PICK(73, 2, MOD_U32, MOD_NONE, MOD_U64, MOD_S64)},
      .operands = {PD(81), PD(84), RD(SIZED), A(SIZED), B(SIZED, SIGNED), PRED(87), PRED(77)}},
     {"VIMNMX", 0x048, 0, B_FORMS, OP_IMNMX, .first_arch = 90, .last_arch = 99,
-     .set_bits = HIGH(81, 6), .modifiers = {UNLESS(72, U32), FLAG(76, RELU)},
+     .set_bits = HIGH(81, 6), .modifiers = {WORD_OR_PAIR(MOD_NONE), FLAG(76, RELU)},
      .operands = {RD(), A(), B(SIGNED), PRED(87)}},
     {"VIMNMX", 0x048, 0, B_FORMS, OP_IMNMX, .first_arch = 100, .last_arch = 119,
-     .modifiers = {UNLESS(72, U32), FLAG(76, RELU)},
+     .modifiers = {WORD_OR_PAIR(MOD_NONE), FLAG(76, RELU)},
      .operands = {RD(), PD(81), PD(84), A(), B(SIGNED), PRED(87)}},
     {"VIMNMX", 0x048, 0x04a, B_FORMS, OP_IMNMX, .first_arch = 120, .set_bits = HIGH(81, 6),
-     .modifiers = {PICK(72, 1, MOD_U32, MOD_S32), FLAG(76, RELU)},
+     .modifiers = {WORD_OR_PAIR(MOD_S32), FLAG(76, RELU)},
      .operands = {RD(), A(), B(SIGNED), PRED(87)}},
     {"VIMNMX3", 0x00f, 0, ALL_FORMS, OP_IMNMX3, .first_arch = 90, .last_arch = 119,
      .modifiers = {UNLESS(72, U32), FLAG(76, RELU)}, .operands = {RD(), A(), B(), C(), PRED(87)}},

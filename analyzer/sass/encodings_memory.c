@@ -96,6 +96,12 @@
 #define COPY_ORDER FLAG(79, CONSTANT)
 #define COPY_TARGET(uniform) {FIELD_ADDRESS, 16, OFFSET(44, 20), .uniform_bit = (uniform)}
 #define COPY_SOURCE(...) ADDRESS(OFFSET(32, 12), PAIR, __VA_ARGS__)
+#define COPY_TO_UNIFORM(archs, ignored) \
+    {"LDGSTS", 0xdae, 0, 0, OP_ASYNC_COPY, IN_GLOBAL, archs, .ignored_bits = (ignored), \
+     .set_bits = UNIFORM_FORM | HIGH(70, 1) | HIGH(75, 1), \
+     .modifiers = {ALWAYS(E), UNLESS(81, BYPASS), EVICTION, PREFETCH(71), COPY_SIZE(73), \
+                   FLAG(82, ZFILL), COPY_ORDER}, \
+     .operands = {COPY_TARGET(64), COPY_SOURCE(), OPTIONAL_PRED(87)}}
 #define MATRICES PICK(78, 1, MOD_M88, MOD_MT88), \
     PICK(72, 2, MOD_ONE_MATRIX, MOD_TWO_MATRICES, MOD_FOUR_MATRICES)
 #define BANK(index, bit, width) {FIELD_CONSTANT, index, SIZED, OFFSET(bit, width)}
@@ -200,6 +206,13 @@ const struct encoding memory_encodings[] = {
      .operands = {COPY_TARGET(0),
                   COPY_SOURCE(.uniform_bit = 64, .wide_bit = 83, .descriptor_bit = 76),
                   OPTIONAL_PRED(87)}},
+    COPY_TO_UNIFORM(AMPERE, HIGH(76, 1)),
+    COPY_TO_UNIFORM(HOPPER, 0),
+    {"LDGSTS", 0xdae, 0, 0, OP_ASYNC_COPY, IN_GLOBAL, BLACKWELL,
+     .set_bits = UNIFORM_FORM | HIGH(83, 1),
+     .modifiers = {ALWAYS(E), UNLESS(81, BYPASS), EVICTION, PREFETCH(72), COPY_SIZE(74),
+                   FLAG(82, ZFILL), COPY_ORDER},
+     .operands = {COPY_TARGET(64), COPY_SOURCE(), OPTIONAL_PRED(87)}},
     {"QSPC", 0x3aa, 0, 0, OP_QSPC,
      .modifiers = {WIDE_ADDRESS, PICK(73, 2, MOD_G, MOD_L, MOD_S)},
      .operands = {PD(81), RD(), PLAIN}},

@@ -4,6 +4,7 @@ enum {
     FORM_BIT = 9,
     UNIFORM_FORM_BIT = 91, // the instruction names a uniform register
     BANK_BIT = 54,
+    OWN_DESCRIPTOR_BIT = 101,
     SCALE_BIT = 78,
     FIRST_UNIFORM_ARCH = 75, // also the first to scale shared addresses
 };
@@ -95,8 +96,11 @@ static void read_decorations(struct field_reader *reader, const struct operand_f
         read_byte_selector(reader, at.swizzle_bit, operand);
     if (field->flags & HAS_HALVES) {
         unsigned swizzle = take_bits(reader, at.swizzle_bit, 2);
-        reader->failed |= swizzle == 1;
-        operand->swizzle = swizzle ? SWIZZLE_H0_H0 + swizzle - 2 : SWIZZLE_NONE;
+        reader->failed |= swizzle == 1 && (operand->kind != OPERAND_CONSTANT || operand->absolute ||
+                                           reader->instruction->arch >= 80);
+        operand->swizzle = swizzle == 1 ? SWIZZLE_F32
+                           : swizzle    ? SWIZZLE_H0_H0 + swizzle - 2
+                                        : SWIZZLE_NONE;
     }
 }
 
@@ -108,12 +112,16 @@ static void read_immediate(struct field_reader *reader, struct operand *operand)
         (operand->words == 2 || instruction_has(instruction, MOD_RCP64H) ||
          instruction_has(instruction, MOD_RSQ64H)))
         operand->format = AS_DOUBLE;
+    if (instruction->operation == OP_I2F && instruction_has(instruction, MOD_U32))
+        operand->format = AS_HEX;
     if (operand->format == AS_DOUBLE && operand->words == 2)
         operand->value = (int64_t)(bits << 32);
     else
         operand->value = operand->format == AS_SIGNED ? sign_extended(bits, 32) : (int64_t)bits;
     // How a 16-bit source takes an immediate, or a 64-bit one an unsigned immediate, is not known.
-    bool converts = instruction->operation == OP_I2F || instruction->operation == OP_F2I;
+    bool converts = (instruction->operation == OP_I2F &&
+                     dtype_size(instruction_integer_type(instruction)) != 4) ||
+                    instruction->operation == OP_F2I;
     reader->failed |= converts || (operand->words == 2 && operand->format == AS_HEX);
 }
 
@@ -177,6 +185,9 @@ static void read_address(struct field_reader *reader, const struct operand_field
         operand->uniform_slot = read_register(reader, field->uniform_bit, true, operand->words);
         operand->is_descriptor =
             field->descriptor_bit && take_bits(reader, field->descriptor_bit, 1);
+        operand->shows_descriptor =
+            operand->is_descriptor &&
+            (reader->instruction->arch >= 90 || take_bits(reader, OWN_DESCRIPTOR_BIT, 1));
         if (field->wide_bit && !take_bits(reader, field->wide_bit, 1))
             operand->words = 1;
         reader->failed |= operand->is_descriptor && operand->words == 1;

@@ -76,7 +76,8 @@ enum swizzle {
     SWIZZLE_B1,
     SWIZZLE_B2,
     SWIZZLE_B3,
-    SWIZZLE_H1
+    SWIZZLE_H1,
+    SWIZZLE_F32, // both halves are this float32, narrowed
 };
 
 enum special_register {
@@ -93,14 +94,15 @@ enum special_register {
 
 struct operand {
     uint8_t kind, format, swizzle, bank, scale;
-    uint8_t words;          // 32-bit words from `slot`, or in the value
-    bool negated : 1;       // -x, or !x for a predicate
-    bool inverted : 1;      // ~x
-    bool absolute : 1;      // |x|
-    bool hidden : 1;        // has its default value, and nvdisasm leaves it out
-    bool has_uniform : 1;   // of an address
-    bool is_descriptor : 1; // uniform_slot describes the memory and adds nothing
-    bool is_wide : 1;       // a 64-bit address
+    uint8_t words;             // 32-bit words from `slot`, or in the value
+    bool negated : 1;          // -x, or !x for a predicate
+    bool inverted : 1;         // ~x
+    bool absolute : 1;         // |x|
+    bool hidden : 1;           // has its default value, and nvdisasm leaves it out
+    bool has_uniform : 1;      // of an address
+    bool is_descriptor : 1;    // uniform_slot describes the memory and adds nothing
+    bool shows_descriptor : 1; // before sm_90, nvdisasm prints only one that is not the default
+    bool is_wide : 1;          // a 64-bit address
     uint16_t slot, uniform_slot;
     int64_t value;
 };

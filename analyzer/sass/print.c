@@ -82,7 +82,7 @@ static void print_offset(struct text *text, size_t length, int64_t offset) {
 
 static void print_address(struct text *text, const struct instruction *instruction,
                           const struct operand *operand) {
-    if (operand->is_descriptor && instruction->arch >= 90) {
+    if (operand->shows_descriptor) {
         text_add(text, "desc[");
         print_slot(text, operand->uniform_slot);
         text_add(text, "]");
@@ -91,7 +91,7 @@ static void print_address(struct text *text, const struct instruction *instructi
     size_t start = text->length;
     if (operand->slot != SLOT_RZ || operand->scale || operand->is_descriptor) {
         print_slot(text, operand->slot);
-        if (operand->is_wide && operand->has_uniform)
+        if (operand->is_wide && (operand->has_uniform || instruction->operation == OP_ASYNC_COPY))
             text_add(text, operand->words == 2 ? ".64" : ".U32");
         if (operand->scale)
             text_add(text, ".X%d", 1 << operand->scale);
@@ -106,7 +106,8 @@ static void print_address(struct text *text, const struct instruction *instructi
 
 static void print_operand(struct text *text, const struct instruction *instruction,
                           const struct operand *operand) {
-    static const char *const swizzles[] = {"", ".H0_H0", ".H1_H1", ".B1", ".B2", ".B3", ".H1"};
+    static const char *const swizzles[] = {"",    ".H0_H0", ".H1_H1", ".B1",
+                                           ".B2", ".B3",    ".H1",    ".F32"};
     if (operand->negated)
         text_add(text, operand->kind == OPERAND_PREDICATE ? "!" : "-");
     text_add(text, "%s%s", operand->inverted ? "~" : "", operand->absolute ? "|" : "");

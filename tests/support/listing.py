@@ -22,6 +22,7 @@ SPELLINGS = [
         (r"\] \[", "]["),
         (r" +,", ","),
         (r"(c\[\w+\])\[(?:U?RZ|0x0)\]", r"\1[0]"),
+        (r"\+URZ|\bRZ\.U32\+", ""),  # a term that is zero
         (r"SNAN", "QNAN"),
         (r"(\.H\d_H\d)\|", r"|\1"),
         (r"((?:RET|BRXU?|CALL)\S* (?:!?P\w, )?U?R\w+) ", r"\1, "),

@@ -142,7 +142,8 @@ class Kernel:
             f"{a} >> {count}",
             f"{a} < {b} ? {a} : {b}",
             f"{a} > {b} ? {a} : {b}",
-            f"{a} < 0 ? -({unsigned}){a} : ({unsigned}){a}",
+            # Odd, because from sm_100 nvcc 13.0 gives 32768 for (int16_t)abs(-32768).
+            f"({a} | 1) < 0 ? -({unsigned})({a} | 1) : ({unsigned})({a} | 1)",
             f"~{a}",
             f"{self.condition(depth - 1)} ? {a} : {b}",
             self.condition(depth - 1),
