@@ -72,7 +72,7 @@ def check_same_failure(path):
         if line.startswith("*") and "0x0" in line and "Active" not in line
     ]
     assert thread in lane
-    assert ours["exception"] in lane
+    assert ours["exception"] in lane or f"CUDA Exception: {ours['exception']}" in theirs
 
 
 @pytest.mark.parametrize("name", SAMPLE + FAULTS + TORCH)

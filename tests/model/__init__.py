@@ -9,5 +9,6 @@ No real dump was available, so what a driver might do either way is varied (shap
     interpreter   sass, memory, launch, lane, opcodes, warp
     dump          dump, dump_writer, shape
     staging       scene, failed_assert, bad_access, expected, recipe
-    sets          kernel_set, form_cases, access_forms, torch_set, triton_cases, big_cases
+    sets          kernel_set, form_cases, access_forms, torch_set, torch_access,
+                  triton_cases, big_cases
 """

@@ -90,7 +90,7 @@ class Scene:
         self.modules: list[Module] = []
         self.busy_sms: list[SmRecord] = []
         self.grid_has_finished = False
-        self._bank_regions: dict[int, Region] = {}
+        self.bank_regions: dict[int, Region] = {}
         self._next_code = 0x7A0000000000 + (rng.getrandbits(18) << 21)
         self._next_heap = 0x7E0000000000 + (rng.getrandbits(18) << 21)
         self._pool = self.region(POOL_SIZE, rng.randbytes(POOL_SIZE)) if shape.pooled else None
@@ -171,7 +171,7 @@ class Scene:
             assert_routine,
         )
         first_bank = bytearray(self.launch.banks[0])
-        self._bank_regions = {
+        self.bank_regions = {
             0: self.memory.add(
                 Region(
                     self._reserve_code(1 << 16), len(first_bank), first_bank, is_constant_bank=True
@@ -179,7 +179,7 @@ class Scene:
             )
         }
         for bank, section in self.launch.bank_sections.items():
-            self._bank_regions[bank] = self.memory.find(module.section_addresses[section])
+            self.bank_regions[bank] = self.memory.find(module.section_addresses[section])
 
     def start_over(
         self,
@@ -282,7 +282,7 @@ class Scene:
             self.modules,
             self.memory.regions,
             None if self.grid_has_finished else self.launch,
-            self._bank_regions,
+            self.bank_regions,
             sms,
         )
 

@@ -3,7 +3,7 @@
 import math
 import struct
 
-from model import access_forms, form_cases, kernel_set, torch_set, triton_cases
+from model import access_forms, form_cases, kernel_set, torch_access, torch_set, triton_cases
 from model.recipe import Recipe, compiled
 from model.scene import KERNELS
 from support.product import cuwhy, hint_ids, validated
@@ -15,6 +15,7 @@ RECIPES = {
         *form_cases.recipes(),
         *access_forms.recipes(),
         *triton_cases.recipes(),
+        *torch_access.recipes(),
         *torch_set.recipes(),
     )
 }
