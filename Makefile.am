@@ -1,16 +1,20 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/analyzer
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/analyzer -I$(top_srcdir)/plugin \
+	-DPKGDATADIR='"$(pkgdatadir)"'
 # Replay changes the rounding mode, as GPU instructions do.
-AM_CFLAGS = -std=gnu11 -frounding-math -Wall -Wextra -Wshadow -Wformat=2 -Wvla \
-	-Wno-missing-field-initializers $(WERROR) $(SANITIZERS)
+AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden -frounding-math -Wall -Wextra -Wshadow \
+	-Wformat=2 -Wvla -Wno-missing-field-initializers $(WERROR) $(SANITIZERS)
 
 bin_PROGRAMS = analyzer/cuwhy
 noinst_LIBRARIES = analyzer/libcuwhy.a
+analyzer_cuwhy_SOURCES = analyzer/cli/main.c
 analyzer_cuwhy_LDADD = analyzer/libcuwhy.a
 ARFLAGS = cr
 
 include analyzer/sources.am
+include plugin/gdb/gdb.am
 include tests/tests.am
 
 dist_doc_DATA = README.md LICENSE
-dist_pkgdata_DATA = docs/report.schema.json
+dist_pkgdata_DATA = docs/report.schema.json gdbscripts/cuwhy.gdb gdbscripts/cuwhy-commands.gdb \
+	gdbscripts/cuwhy-common.gdb gdbscripts/cuwhy_gdb.py
 EXTRA_DIST = bootstrap docs examples kernels pyproject.toml scripts tests

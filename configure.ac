@@ -42,6 +42,10 @@ AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'])
 AC_SUBST([SANITIZERS])
 
+# Without it, the extension works as it does without Python. A debugger cannot load a sanitized one.
+AC_ARG_ENABLE([gdb-library], [AS_HELP_STRING([--disable-gdb-library], [do not build libcuwhy-gdb.so])])
+AM_CONDITIONAL([BUILD_GDB_LIBRARY], [test "$enable_gdb_library" != no && test -z "$SANITIZERS"])
+
 AC_ARG_VAR([PYTHON], [the Python that runs the tests; it needs pytest, jsonschema and NumPy])
 : "${PYTHON:=python3}"
 

@@ -135,6 +135,7 @@ need_build_packages() {
     need_packages "${missing[@]}"
 }
 
-want_unit_test_packages() {
+want_test_packages() {
+    have gdb || get_packages gdb || skip "a test of the extension needs gdb"
     have_header criterion/criterion.h || get_packages libcriterion-dev || skip "the unit tests need Criterion (libcriterion-dev)"
 }

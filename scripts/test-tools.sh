@@ -42,6 +42,7 @@ want_wheel() {
 want_test_tools() {
     want_environment python python=3.12 pip pytest pytest-xdist jsonschema numpy zstandard
     want_environment cuda 'cuda-gdb=13.2.20=hba*' cuda-nvdisasm=13.2 zstd lz4-c
+    want_environment cuda-gdb-python 'cuda-gdb=13.2.20=py312*'
     want_environment cuda-gdb-12.9 'cuda-gdb=12.9.79=py311*'
     want_environment libtorch-2.10.0 --no-deps 'libtorch=2.10.0=cuda130_mkl*'
     have nvcc || want_environment nvcc cuda-nvcc=13.0

@@ -57,23 +57,40 @@ static struct error *copy_sparsely(struct stream *stream, int fd, const char *fo
     }
 }
 
-struct error *mapping_create(struct stream *stream, struct bytes *mapping) {
-    if (stream_plain_file(stream) >= 0)
-        return map_file(stream_plain_file(stream), mapping);
+struct error *unpack_to_file(struct stream *stream, int *fd) {
     const char *folder = getenv("TMPDIR");
     if (!folder || !*folder)
         folder = "/tmp";
     AUTO_TEXT path = {0};
     text_add(&path, "%s/cuwhy-XXXXXX", folder);
-    int fd = mkostemp(path.data, O_CLOEXEC);
-    if (fd < 0)
+    *fd = mkostemp(path.data, O_CLOEXEC);
+    if (*fd < 0)
         return copy_error(folder);
     unlink(path.data);
-    struct error *error = copy_sparsely(stream, fd, folder);
-    if (!error)
-        error = map_file(fd, mapping);
+    struct error *error = copy_sparsely(stream, *fd, folder);
+    if (error)
+        close(*fd);
+    return error;
+}
+
+struct error *mapping_create(struct stream *stream, struct bytes *mapping) {
+    if (stream_plain_file(stream) >= 0)
+        return map_file(stream_plain_file(stream), mapping);
+    int fd;
+    TRY(unpack_to_file(stream, &fd));
+    struct error *error = map_file(fd, mapping);
     close(fd);
     return error;
+}
+
+struct bytes mapping_of_path(const char *path) {
+    struct bytes mapping = {0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return mapping;
+    error_destroy(map_file(fd, &mapping));
+    close(fd);
+    return mapping;
 }
 
 void mapping_destroy(struct bytes *mapping) {

@@ -6,6 +6,10 @@
 // Maps a stream that is still at its start. A pipe or compressed file is first copied to a private
 // file without a name in $TMPDIR.
 MUST_CHECK struct error *mapping_create(struct stream *stream, struct bytes *mapping);
+// That copy itself.
+MUST_CHECK struct error *unpack_to_file(struct stream *stream, int *fd);
+// A plain file; empty if it cannot be read.
+struct bytes mapping_of_path(const char *path);
 void mapping_destroy(struct bytes *mapping);
 
 // Writes everything, or returns false with errno set.

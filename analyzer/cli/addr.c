@@ -37,9 +37,9 @@ static enum status run(int argc, char **argv) {
         return complain(argv[optind], error);
     struct address_facts facts = locate_address(&kernel.scene, address);
     if (is_json)
-        write_address_json(stdout, &facts);
+        write_address_json(console.out, &facts);
     else
-        write_address_text(stdout, &facts, common.style);
+        write_address_text(console.out, &facts, common.style);
     return STATUS_CLEAN;
 }
 

@@ -18,9 +18,9 @@ static enum status run(int argc, char **argv) {
     CLEANUP(finding_deinit) struct finding finding = {0};
     scene_describe(&kernel.scene, &finding);
     if (is_json)
-        write_arguments_json(stdout, &finding);
+        write_arguments_json(console.out, &finding);
     else
-        write_arguments_text(stdout, &finding, common.style);
+        write_arguments_text(console.out, &finding, common.style);
     return STATUS_CLEAN;
 }
 

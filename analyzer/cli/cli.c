@@ -1,9 +1,29 @@
 #include "cli/cli.h"
 
+#include <setjmp.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
+
+struct console console;
+static jmp_buf command_end;
+
+enum status run_command(const struct command *command, int argc, char **argv) {
+    optind = 0; // makes getopt start afresh
+    switch (setjmp(command_end)) {
+    case 0:
+        return command->run(argc, argv);
+    case 1 + STATUS_CLEAN:
+        return STATUS_CLEAN;
+    default:
+        return STATUS_TROUBLE;
+    }
+}
+
+void leave(enum status status) {
+    longjmp(command_end, 1 + (int)status);
+}
 
 static void say(const char *subject, const char *message) {
     AUTO_TEXT line = {0};
@@ -11,13 +31,19 @@ static void say(const char *subject, const char *message) {
         text_add_printable(&line, subject);
     text_add(&line, "%s", subject ? ": " : "");
     text_add_printable(&line, message);
-    fprintf(stderr, "cuwhy: %s\n", line.data);
+    fprintf(console.err, "cuwhy: %s\n", line.data);
 }
 
 enum status complain(const char *subject, struct error *error) {
     say(subject, error->message);
     error_destroy(error);
     return STATUS_TROUBLE;
+}
+
+enum status print_usage(const struct command *command) {
+    fprintf(console.out, "usage: cuwhy %s\n\n%s\n\n%s", command->synopsis, command->summary,
+            command->help);
+    return STATUS_CLEAN;
 }
 
 enum status usage_error(const struct command *command, const char *format, ...) {
@@ -27,7 +53,7 @@ enum status usage_error(const struct command *command, const char *format, ...) 
     text_add_list(&message, format, arguments);
     va_end(arguments);
     say(NULL, text_string(&message));
-    fprintf(stderr, "usage: cuwhy %s\n`cuwhy %s%s--help` says more.\n", command->synopsis,
+    fprintf(console.err, "usage: cuwhy %s\n`cuwhy %s%s--help` says more.\n", command->synopsis,
             command == &diagnose_command ? "" : command->name,
             command == &diagnose_command ? "" : " ");
     return STATUS_TROUBLE;
@@ -35,7 +61,7 @@ enum status usage_error(const struct command *command, const char *format, ...) 
 
 struct common_options default_options(void) {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    bool has_colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+    bool has_colour = isatty(fileno(console.out)) && !(no_colour && *no_colour) &&
                       !(terminal && strcmp(terminal, "dumb") == 0);
     return (struct common_options){"text", {.has_colour = has_colour}};
 }
@@ -44,7 +70,7 @@ static bool parse_colour(const struct command *command, const char *when) {
     if (strcmp(when, "auto") == 0)
         return default_options().style.has_colour;
     if (strcmp(when, "always") != 0 && strcmp(when, "never") != 0)
-        exit(usage_error(command, "--color takes auto, always or never"));
+        leave(usage_error(command, "--color takes auto, always or never"));
     return strcmp(when, "always") == 0;
 }
 
@@ -63,15 +89,13 @@ int next_option(const struct command *command, int argc, char **argv, const stru
             common->style.is_verbose = true;
             break;
         case 'h':
-            printf("usage: cuwhy %s\n\n%s\n\n%s", command->synopsis, command->summary,
-                   command->help);
-            exit(STATUS_CLEAN);
+            leave(print_usage(command));
         case ':':
-            exit(usage_error(command, "%s needs a value", argv[optind - 1]));
+            leave(usage_error(command, "%s needs a value", argv[optind - 1]));
         case '?':
-            exit(optopt > 0 && optopt < OPTION_FORMAT
-                     ? usage_error(command, "unknown option -%c", optopt)
-                     : usage_error(command, "unknown option %s", argv[optind - 1]));
+            leave(optopt > 0 && optopt < OPTION_FORMAT
+                      ? usage_error(command, "unknown option -%c", optopt)
+                      : usage_error(command, "unknown option %s", argv[optind - 1]));
         default:
             return option;
         }
@@ -80,6 +104,6 @@ int next_option(const struct command *command, int argc, char **argv, const stru
 
 bool wants_json(const struct command *command, const struct common_options *common) {
     if (strcmp(common->format, "json") != 0 && strcmp(common->format, "text") != 0)
-        exit(usage_error(command, "--format takes text or json"));
+        leave(usage_error(command, "--format takes text or json"));
     return strcmp(common->format, "json") == 0;
 }

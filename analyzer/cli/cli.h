@@ -18,10 +18,30 @@ struct command {
     enum status (*run)(int argc, char **argv);
 };
 
-extern const struct command diagnose_command, args_command, addr_command, tensor_command;
+extern const struct command diagnose_command, args_command, addr_command, tensor_command,
+    gdb_command;
+
+// Where commands write and what they read. The debugger's extension, which runs them inside another
+// program, changes it.
+struct console {
+    FILE *out, *err;
+    struct target *attached; // stands in for the input named `attached_name`; or NULL
+    const char *attached_name;
+    void (*observe)(void *context, const struct report *report); // or NULL
+    bool (*is_rehearsal)(
+        void *context); // then the result is incomplete, and no file is written; or NULL
+    void *context;
+};
+
+extern struct console console;
+
+// Runs a command to its end, or to a call of leave().
+enum status run_command(const struct command *command, int argc, char **argv);
+_Noreturn void leave(enum status status);
 
 // Prints "cuwhy: SUBJECT: message" and destroys the error. `subject` may be NULL.
 enum status complain(const char *subject, struct error *error);
+enum status print_usage(const struct command *command);
 enum status usage_error(const struct command *command, const char *format, ...) PRINTF_LIKE(2);
 
 // What every command takes.
@@ -47,8 +67,8 @@ enum {
 // clang-format on
 
 struct common_options default_options(void);
-// The next of the command's own options, or -1. Ends the process after --help or wrong usage.
+// The next of the command's own options, or -1. Leaves after --help or wrong usage.
 int next_option(const struct command *command, int argc, char **argv, const struct option *options,
                 struct common_options *common);
-// For the commands that write only text and JSON. Ends the process for another format.
+// For the commands that write only text and JSON. Leaves for another format.
 bool wants_json(const struct command *command, const struct common_options *common);

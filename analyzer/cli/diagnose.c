@@ -7,7 +7,8 @@
 #include "input/dump_name.h"
 
 enum {
-    OPTION_OUTPUT = FIRST_OWN_OPTION
+    OPTION_OUTPUT = FIRST_OWN_OPTION,
+    MOST_OUTPUTS = 32
 };
 
 struct extra_output {
@@ -18,15 +19,15 @@ struct extra_output {
 static report_writer *writer_or_exit(const char *name) {
     report_writer *write = report_writer_named(name);
     if (!write)
-        exit(usage_error(&diagnose_command, "unknown format %s; there are %s", name,
-                         REPORT_FORMAT_NAMES));
+        leave(usage_error(&diagnose_command, "unknown format %s; there are %s", name,
+                          REPORT_FORMAT_NAMES));
     return write;
 }
 
 static struct extra_output parse_output(char *text) {
     char *equals = strchr(text, '=');
     if (!equals || !equals[1])
-        exit(
+        leave(
             usage_error(&diagnose_command, "--output takes FORMAT=FILE, such as json=report.json"));
     *equals = '\0';
     return (struct extra_output){writer_or_exit(text), equals + 1};
@@ -36,8 +37,8 @@ static bool read_input(const char *path, struct report *report) {
     struct report_input input = {.path = arena_printable(&report->arena, path)};
     CLEANUP(close_dump) struct open_dump dump;
     struct error *error = open_dump(path, &dump);
-    if (dump.mapping.data)
-        input.kind = "dump";
+    if (dump.mapping.data || dump.target)
+        input.kind = dump.target && dump.target->lacks_extents ? "debugger" : "dump";
     if (!error) {
         input.is_truncated = dump.target->lost_bytes;
         error = diagnose(
@@ -65,10 +66,14 @@ static enum status run(int argc, char **argv) {
     static const struct option options[] = {
         COMMON_OPTIONS, {"output", required_argument, NULL, OPTION_OUTPUT}, {0}};
     struct common_options common = default_options();
-    AUTO_FREE struct extra_output *extras = alloc_zeroed(argc, sizeof(*extras));
+    struct extra_output extras[MOST_OUTPUTS];
     size_t extra_count = 0;
-    while (next_option(&diagnose_command, argc, argv, options, &common) == OPTION_OUTPUT)
+    while (next_option(&diagnose_command, argc, argv, options, &common) == OPTION_OUTPUT) {
+        if (extra_count == MOST_OUTPUTS)
+            return usage_error(&diagnose_command, "--output can be given %d times at most",
+                               MOST_OUTPUTS);
         extras[extra_count++] = parse_output(optarg);
+    }
     report_writer *write = writer_or_exit(common.format);
     if (optind == argc)
         return usage_error(&diagnose_command,
@@ -78,8 +83,10 @@ static enum status run(int argc, char **argv) {
     bool is_troubled = false;
     for (int i = optind; i < argc; i++)
         is_troubled |= !read_input(argv[i], &report);
-    write(stdout, &report, common.style);
-    fflush(stdout);
+    if (console.observe)
+        console.observe(console.context, &report);
+    write(console.out, &report, common.style);
+    fflush(console.out);
     for (size_t i = 0; i < extra_count; i++) {
         struct error *error = write_output(&extras[i], &report, common.style, argv + optind);
         if (error)

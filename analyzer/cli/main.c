@@ -3,9 +3,10 @@
 
 #include "cli/cli.h"
 #include "config.h"
+#include "gdb/bridge.h"
 
 static const struct command *const commands[] = {&diagnose_command, &args_command, &addr_command,
-                                                 &tensor_command};
+                                                 &tensor_command, &gdb_command};
 
 static void print_help(FILE *file) {
     fputs("cuwhy says why a CUDA job failed.\n\n", file);
@@ -31,13 +32,16 @@ static enum status run(int argc, char **argv) {
         puts(PACKAGE_STRING);
         return STATUS_CLEAN;
     }
+    if (strcmp(argv[1], "gdb-bridge") == 0)
+        return run_bridge(argc - 1, argv + 1);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i]->name) == 0)
-            return commands[i]->run(argc - 1, argv + 1);
-    return diagnose_command.run(argc, argv);
+            return run_command(commands[i], argc - 1, argv + 1);
+    return run_command(&diagnose_command, argc, argv);
 }
 
 int main(int argc, char **argv) {
+    console = (struct console){stdout, stderr};
     enum status status = run(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         complain("standard output", error_from_errno("cannot write"));

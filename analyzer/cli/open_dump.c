@@ -1,10 +1,15 @@
 #include "cli/open_dump.h"
 
 #include "base/mapping.h"
+#include "cli/cli.h"
 #include "dump/dump.h"
 
 struct error *open_dump(const char *path, struct open_dump *dump) {
     *dump = (struct open_dump){0};
+    if (console.attached && strcmp(path, console.attached_name) == 0) {
+        dump->target = console.attached;
+        return NULL;
+    }
     CLEANUP(input_close) struct input_file input;
     TRY(input_open(path, &input));
     struct bytes start;
@@ -19,7 +24,7 @@ struct error *open_dump(const char *path, struct open_dump *dump) {
 }
 
 void close_dump(struct open_dump *dump) {
-    if (dump->target)
+    if (dump->target && dump->target != console.attached)
         dump->target->operations->destroy(dump->target);
     mapping_destroy(&dump->mapping);
 }

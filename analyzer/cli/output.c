@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/cli.h"
 #include "input/input.h"
 
 static struct error *check_replaceable(const char *path, const struct stat *status,
@@ -41,6 +42,8 @@ static mode_t default_mode(void) {
 struct error *output_open(const char *path, char *const *inputs, size_t input_count,
                           struct output *output) {
     *output = (struct output){0};
+    if (console.is_rehearsal && console.is_rehearsal(console.context))
+        return error_create("the data has not been read yet");
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && (!S_ISREG(status.st_mode) || is_standard_stream(&status))) {

@@ -44,13 +44,13 @@ static uint64_t parse_count(const char *text) {
     errno = 0;
     uint64_t count = strtoull(text, &end, 10);
     if (!isdigit((unsigned char)*text) || *end || errno || !count)
-        exit(usage_error(&tensor_command, "--count takes a number of elements, above 0"));
+        leave(usage_error(&tensor_command, "--count takes a number of elements, above 0"));
     return count;
 }
 
 static enum dtype parse_type(const char *name) {
     if (!dtype_named(name))
-        exit(usage_error(&tensor_command, "unknown type %s; there are " TYPE_NAMES, name));
+        leave(usage_error(&tensor_command, "unknown type %s; there are " TYPE_NAMES, name));
     return dtype_named(name);
 }
 
@@ -93,9 +93,9 @@ static enum status run(int argc, char **argv) {
     if (error)
         return complain(argv[optind], error);
     if (is_json)
-        write_tensor_json(stdout, &summary);
+        write_tensor_json(console.out, &summary);
     else
-        write_tensor_text(stdout, &summary, common.style);
+        write_tensor_text(console.out, &summary, common.style);
     error = npy_path ? export_npy(kernel.dump.target, &summary, npy_path, argv + optind) : NULL;
     return error ? complain(npy_path, error) : STATUS_CLEAN;
 }

@@ -67,7 +67,7 @@ static enum cause judge_pointer(const struct inquest *inquest) {
     if (address_is_near_null(pointer.known ? pointer.value : inquest->pass->address.value) &&
         inquest->pass->address.known)
         return CAUSE_NULL_POINTER;
-    if (!pointer.known || target_region_at(target, pointer.value))
+    if (!pointer.known || target_holds(target, pointer.value))
         return CAUSE_UNKNOWN;
     if (host_area_of(pointer.value))
         return CAUSE_HOST_POINTER;
@@ -137,17 +137,16 @@ static bool blame_indices(struct inquest *inquest, const struct element *pointer
 static bool has_overflowed(const struct inquest *inquest) {
     const struct pass *pass = inquest->pass;
     const struct trace *trace = &inquest->rerun.replay.world.trace;
-    const struct region *region =
-        pass->pointer.value.known
-            ? target_region_at(inquest->site->scene->target, pass->pointer.value.value)
-            : NULL;
+    struct target *target = inquest->site->scene->target;
     if (!find_overflow(trace, &inquest->rerun.access, &pass->pointer))
         return false;
-    if (!region)
+    if (!pass->pointer.value.known || !target_holds(target, pass->pointer.value.value))
         return !inquest->elements.count;
+    const struct region *region = target_region_at(target, pass->pointer.value.value);
     for (uint64_t scale = 1; scale <= LARGEST_ELEMENT; scale *= 2)
         if ((!pass->pointer.scale || scale == pass->pointer.scale) &&
-            pass->address.value + (scale << 32) - region->start < region->size)
+            target_holds(target, pass->address.value + (scale << 32)) &&
+            target_region_at(target, pass->address.value + (scale << 32)) == region)
             return true;
     return false;
 }
@@ -167,7 +166,7 @@ static enum cause judge_offset(struct inquest *inquest, const struct element *po
     if (pass->space == SPACE_SHARED)
         return CAUSE_PAST_END;
     if (!inquest->evidence.pointer.known ||
-        !target_region_at(inquest->site->scene->target, inquest->evidence.pointer.value))
+        !target_holds(inquest->site->scene->target, inquest->evidence.pointer.value))
         return CAUSE_UNKNOWN;
     return (int64_t)(pass->address.value - inquest->evidence.pointer.value) < 0 ? CAUSE_BEFORE_START
                                                                                 : CAUSE_PAST_END;
@@ -188,7 +187,7 @@ static enum cause judge(struct inquest *inquest, bool is_replayed) {
     if (pointer && (cause || (!inquest->evidence.pointer.known && inquest->elements.count == 1)))
         blame(inquest, *pointer);
     bool could_be_either =
-        pointer && !target_region_at(inquest->site->scene->target, inquest->evidence.pointer.value);
+        pointer && !target_holds(inquest->site->scene->target, inquest->evidence.pointer.value);
     return cause || !is_replayed || could_be_either ? cause : judge_offset(inquest, pointer);
 }
 

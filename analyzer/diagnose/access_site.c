@@ -43,7 +43,7 @@ static enum read_status presence(const struct access_site *site, const struct th
                                  enum space space, uint64_t address) {
     struct target *target = site->scene->target;
     struct bytes view;
-    if (space == SPACE_GLOBAL && target_region_at(target, address))
+    if (space == SPACE_GLOBAL && target_holds(target, address))
         return READ_OK;
     return target->operations->view(target, thread, space, address, 1, &view);
 }
@@ -61,14 +61,14 @@ static enum suspicion suspicion_of_global(const struct access_site *site, uint64
     bool is_from_host = pointer.known && host_area_of(pointer.value);
     if (status != READ_ABSENT)
         return is_from_host ? SUSPICION_LIKELY : SUSPICION_UNTOLD;
-    return !pointer.known || is_from_host || target_region_at(site->scene->target, pointer.value)
+    return !pointer.known || is_from_host || target_holds(site->scene->target, pointer.value)
                ? SUSPICION_STRONG
                : SUSPICION_WEAK;
 }
 
 enum suspicion suspicion_of(const struct access_site *site, const struct thread *thread,
                             enum space space, uint64_t address, struct maybe pointer) {
-    if (exception_is_misalignment(site->exception))
+    if (exception_is_misalignment(site->exception) || (!site->exception && address % site->size))
         return address % site->size ? SUSPICION_CERTAIN : SUSPICION_NONE;
     if (site->exception == EXCEPTION_INVALID_ADDRESS_SPACE)
         return space == SPACE_LOCAL ? SUSPICION_CERTAIN : SUSPICION_UNTOLD;

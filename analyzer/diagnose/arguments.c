@@ -41,7 +41,7 @@ static void read_value(const struct scene *scene, struct argument *argument) {
                           ? arena_format(scene->arena, "%s", dtype_format(dtype, bits.value).text)
                           : raw_value(scene, argument);
     bool may_point = argument->size == POINTER_SIZE && dtype == DTYPE_UNKNOWN &&
-                     target_region_at(scene->target, bits.value);
+                     target_holds(scene->target, bits.value);
     if (bits.known && (dtype == DTYPE_POINTER || may_point))
         argument->points_to = describe_address(scene, bits.value);
 }
@@ -77,7 +77,7 @@ static void read_members(const struct scene *scene, struct argument *argument) {
          at + POINTER_SIZE <= argument->size && argument->member_count < MOST_FOUND_POINTERS;
          at += POINTER_SIZE) {
         struct maybe word = parameter_bits(scene, argument->offset + at, POINTER_SIZE);
-        if (word.known && target_region_at(scene->target, word.value))
+        if (word.known && target_holds(scene->target, word.value))
             add_member(scene, argument,
                        (struct argument){.offset = argument->offset + at,
                                          .size = POINTER_SIZE,

@@ -35,6 +35,7 @@ static void describe_region(const struct access_site *site, const struct pass *p
         access->region_start = just(region->start);
         access->region_size = just(region->size);
     } else if (pass->space == SPACE_SHARED && pass->remains && !target->lost_bytes &&
+               !target->lacks_extents &&
                target->operations->view(target, &pass->remains->thread, SPACE_SHARED, 0, UINT32_MAX,
                                         &shared) == READ_OK) {
         access->region_start = just(0);
@@ -144,6 +145,12 @@ void explain_access(struct access_site *site, const struct incident *incident,
         search_warps(&target, incident, culprit);
         if (culprit->is_found)
             *site = target;
+    }
+    if (!site->exception && culprit->is_found) {
+        bool is_misaligned = culprit->pass.address.value % site->size;
+        finding->class = is_misaligned ? CLASS_MISALIGNED : CLASS_ILLEGAL_ADDRESS;
+        if (is_misaligned)
+            site->exception = EXCEPTION_MISALIGNED_ADDRESS;
     }
     describe_instruction(site, &finding->access);
     if (!finding->access.via)

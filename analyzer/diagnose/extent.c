@@ -102,9 +102,9 @@ struct maybe replayed_length(struct scene *scene, const struct thread *thread,
          offset += 4) {
         uint64_t length = parameter_bits(scene, offset, 4).value;
         bool is_pointer =
-            target_region_at(scene->target, parameter_bits(scene, offset / 8 * 8, 8).value);
+            target_holds(scene->target, parameter_bits(scene, offset / 8 * 8, 8).value);
         if (is_pointer || length <= element->index.value ||
-            !target_region_at(scene->target, start + (length - 1) * size))
+            !target_holds(scene->target, start + (length - 1) * size))
             continue;
         candidates++;
         if (is_length(&sweep, length))

@@ -42,7 +42,8 @@ static void explain_plainly(struct scene *scene, const struct exception *excepti
     text_add(&text, "a thread %s",
              exception                      ? exception->what
              : finding->class == CLASS_TRAP ? "stopped at a trap or a breakpoint"
-                                            : "stopped on an exception that cuwhy does not know");
+             : finding->exception           ? "stopped on an exception that cuwhy does not know"
+                                            : "stopped on an exception whose kind is not recorded");
     if (finding->frames.count && finding->frames.items[0].function)
         text_add(&text, " in %s", finding->frames.items[0].function);
     if (finding->class == CLASS_STACK_OVERFLOW && depth > 1)
@@ -91,7 +92,8 @@ void explain_fault(struct scene *scene, const struct incident *incident, struct 
 
     struct access_site site;
     if (is_exact &&
-        (finding->class == CLASS_ILLEGAL_ADDRESS || finding->class == CLASS_MISALIGNED) &&
+        (finding->class == CLASS_ILLEGAL_ADDRESS || finding->class == CLASS_MISALIGNED ||
+         !incident->exception) &&
         access_site_init(&site, scene, incident, &stack)) {
         explain_access(&site, incident, finding);
     } else {

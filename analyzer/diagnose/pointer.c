@@ -30,7 +30,7 @@ static enum likeness likeness_of(const struct scene *scene, const struct world *
         return NO_POINTER;
     if (!value.known)
         return dtype ? NO_POINTER : UNREADABLE;
-    if (target_region_at(scene->target, value.value))
+    if (target_holds(scene->target, value.value))
         return POINTS_INTO_MEMORY;
     if (dtype)
         return NO_POINTER;

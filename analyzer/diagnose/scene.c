@@ -60,6 +60,7 @@ void scene_describe(const struct scene *scene, struct finding *finding) {
     finding->device.name = arena_printable(scene->arena, scene->device->name);
     if (scene->grid) {
         finding->kernel.has_dimensions = true;
+        finding->kernel.grid_id = scene->grid->id;
         finding->kernel.grid = scene->grid->blocks;
         finding->kernel.block = scene->grid->threads;
     }

@@ -66,6 +66,8 @@ static struct error *read_error(const struct scene *scene, const struct tensor_s
                             "CUDA_COREDUMP_GENERATION_FLAGS");
     if (status == READ_CUT)
         return error_create("the dump is cut, and the data of %s is lost", summary->label);
+    if (!region && target_holds(scene->target, address))
+        return error_create("fewer elements than that can be read at %s", summary->label);
     if (!region)
         return error_create("%s points to 0x%" PRIx64 ", which is not in the dump", summary->label,
                             address);

@@ -10,7 +10,8 @@
 static void describe_absent(const struct scene *scene, struct address_facts *facts) {
     uint64_t address = facts->address;
     facts->kind = "unknown";
-    facts->description = "not in the dump";
+    facts->description =
+        scene->target->lacks_extents ? "nothing that the debugger can read" : "not in the dump";
     if (address_is_near_null(address)) {
         facts->kind = "null";
         facts->description = address ? "near null" : "null";
@@ -20,7 +21,7 @@ static void describe_absent(const struct scene *scene, struct address_facts *fac
     } else if (host_area_of(address)) {
         facts->kind = "host";
         facts->description = arena_format(
-            scene->arena, "not in the dump, and where the host has its %s", host_area_of(address));
+            scene->arena, "no GPU memory, and where the host has its %s", host_area_of(address));
     } else if (scene->target->skipped & SKIP_GLOBAL_MEMORY) {
         facts->description = "not in the dump, which skips global memory";
     } else if (scene->target->lost_bytes) {
@@ -31,6 +32,8 @@ static void describe_absent(const struct scene *scene, struct address_facts *fac
 const char *describe_address(const struct scene *scene, uint64_t address) {
     const struct region *region = target_region_at(scene->target, address);
     struct address_facts facts = {address};
+    if (!region && target_holds(scene->target, address))
+        return "global memory";
     if (!region) {
         describe_absent(scene, &facts);
         return facts.description;
@@ -65,7 +68,8 @@ static void find_argument(const struct scene *scene, const struct region *own,
         if (!own && (int64_t)distance < 0)
             distance = -distance;
         bool is_candidate = own ? region == own && pointer.value <= facts->address
-                                : region || (pointer.value && parameter.dtype == DTYPE_POINTER);
+                                : pointer.value && (parameter.dtype == DTYPE_POINTER ||
+                                                    target_holds(scene->target, pointer.value));
         if (!is_candidate || parameter.argument < 0 || distance >= nearest)
             continue;
         nearest = distance;
@@ -130,10 +134,11 @@ struct address_facts locate_address(struct scene *scene, uint64_t address) {
         return facts;
     const struct region *region = target_region_at(scene->target, address);
     find_variable(scene, &facts);
-    if (region) {
+    if (target_holds(scene->target, address)) {
         facts.kind = "global";
         facts.description = describe_address(scene, address);
-        facts.region = (struct span_facts){just(region->start), just(region->size)};
+        if (region)
+            facts.region = (struct span_facts){just(region->start), just(region->size)};
     } else {
         describe_absent(scene, &facts);
         find_neighbours(scene->target, &facts);

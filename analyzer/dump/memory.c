@@ -121,8 +121,7 @@ void dump_find_skips(struct dump *dump) {
     }
     struct bytes metadata = sections_get(&dump->sections, dump->sections.metadata).bytes;
     struct target *target = &dump->target;
-    target->skips_are_stated = bytes_hold(metadata, METADATA_FLAGS.offset, METADATA_FLAGS.size);
-    if (target->skips_are_stated) {
+    if (bytes_hold(metadata, METADATA_FLAGS.offset, METADATA_FLAGS.size)) {
         target->skipped = row_field(metadata, METADATA_FLAGS);
     } else if (!dump->sections.lost_headers) {
         // Drivers before 565 do not record their flags.

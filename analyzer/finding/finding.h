@@ -115,6 +115,7 @@ struct finding {
     struct {
         const char *name, *mangled, *brief, *stem, *python;
         bool has_dimensions;
+        uint64_t grid_id;
         struct dim3 grid, block;
         ARRAY_OF(struct argument) arguments;
     } kernel;

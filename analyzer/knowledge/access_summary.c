@@ -41,7 +41,9 @@ static void add_place(struct text *text, const struct finding *finding, const ch
         text_add(text, " at 0x%" PRIx64, access->address.value);
     else
         text_add(text, " at %s address",
-                 finding->class == CLASS_MISALIGNED ? "a misaligned" : "an illegal");
+                 finding->class == CLASS_MISALIGNED        ? "a misaligned"
+                 : finding->class == CLASS_ILLEGAL_ADDRESS ? "an illegal"
+                                                           : "a bad");
     if (pointer && !access->offset.known)
         text_add(text, ", computed from %s", pointer);
 }

@@ -1,5 +1,7 @@
 #include "knowledge/exceptions.h"
 
+#include <ctype.h>
+
 // clang-format off
 static const char BAD_CODE[] =
     "Compiled C++ does not do this. Look at inline PTX that assumes another architecture, at the mask "
@@ -63,4 +65,23 @@ static const struct exception exceptions[] = {
 
 const struct exception *exception_with_code(uint32_t code) {
     return code < COUNT_OF(exceptions) && exceptions[code].name ? &exceptions[code] : NULL;
+}
+
+// Some names start with others, and releases of cuda-gdb differ in case and hyphens.
+uint32_t exception_named(const char *text) {
+    uint32_t found = EXCEPTION_NONE;
+    size_t longest = 0;
+    for (uint32_t code = 0; code < COUNT_OF(exceptions); code++) {
+        const char *name = exceptions[code].name;
+        size_t length = 0;
+        while (name && name[length] &&
+               (tolower(name[length]) == tolower((unsigned char)text[length]) ||
+                (name[length] == ' ' && text[length] == '-')))
+            length++;
+        if (!name || name[length] || length <= longest)
+            continue;
+        found = code;
+        longest = length;
+    }
+    return found;
 }

@@ -23,5 +23,7 @@ struct exception {
     const char *advice; // or NULL
 };
 
+// The code of the exception whose name starts `text`, or 0.
+uint32_t exception_named(const char *text);
 // NULL for a code that no known driver reports.
 const struct exception *exception_with_code(uint32_t code);

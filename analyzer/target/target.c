@@ -35,6 +35,13 @@ enum read_status target_scan(struct target *target, uint64_t address, uint64_t c
     return READ_OK;
 }
 
+bool target_holds(struct target *target, uint64_t address) {
+    struct bytes view;
+    if (!target->lacks_extents)
+        return target_region_at(target, address);
+    return target->operations->view(target, NULL, SPACE_GLOBAL, address, 1, &view) == READ_OK;
+}
+
 const struct region *target_region_at(struct target *target, uint64_t address) {
     size_t low = 0, high;
     const struct region *regions = target->operations->regions(target, &high);

@@ -104,10 +104,10 @@ typedef void sm_visitor(void *context, const struct sm *sm);
 
 struct target {
     const struct target_operations *operations;
-    uint32_t skipped;      // enum skip_flag
-    bool skips_are_stated; // otherwise they were told from what is missing
-    uint64_t lost_bytes;   // at least so many were cut off
-    uint64_t time;         // in seconds since 1970, or 0
+    uint32_t skipped;    // enum skip_flag
+    bool lacks_extents;  // it can be read, but lists no regions and does not know where memory ends
+    uint64_t lost_bytes; // at least so many were cut off
+    uint64_t time;       // in seconds since 1970, or 0
 };
 
 struct target_operations {
@@ -139,6 +139,8 @@ typedef void bytes_visitor(void *context, struct bytes bytes);
 // Passes on a range of global memory in as few pieces as it is stored in, each of whole elements.
 enum read_status target_scan(struct target *target, uint64_t address, uint64_t count,
                              unsigned element_size, bytes_visitor *visit, void *context);
+// Whether there is global memory at `address`, even if its bytes are cut off.
+bool target_holds(struct target *target, uint64_t address);
 // The region that holds `address`, or NULL.
 const struct region *target_region_at(struct target *target, uint64_t address);
 

@@ -1,0 +1,17 @@
+// One `cuwhy ...` command in the debugger. It runs the command line's own code on the debugger's
+// dump or process.
+#pragma once
+
+#include "debugger.h"
+
+// All of it is void while the debugger has a batch.
+struct reply {
+    struct text output;
+    struct text script; // for the debugger to run afterwards
+    bool has_failed;
+};
+
+// `line` is "diagnose", "args", "addr", "tensor", "focus" or "auto" and then its arguments, or
+// "evaluate" and an expression for "addr".
+struct reply run_session(struct debugger *debugger, bool reads_through_debugger, const char *line);
+void reply_deinit(struct reply *reply);
