@@ -27,7 +27,7 @@ def install(folder):
     """It is then moved, to a path that needs quoting."""
     environment = {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
     subprocess.run(
-        ["make", "-s", "-C", BUILD, "install", f"prefix={folder}/plain"],
+        ["flock", BUILD, "make", "-s", "-C", BUILD, "install", f"prefix={folder}/plain"],
         env=environment,
         check=True,
         capture_output=True,
