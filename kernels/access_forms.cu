@@ -103,26 +103,27 @@ __global__ void odd_pitch(float *out, const char *in, int pitch) {
   out[own_item()] = pair.x + pair.y;
 }
 
-#if __CUDA_ARCH__ >= 800
 __global__ void copy_rows(float *out, const float4 *table, const int *rows) {
+#if __CUDA_ARCH__ >= 800
   __shared__ float4 tile[128];
   unsigned target = __cvta_generic_to_shared(&tile[threadIdx.x]);
   const float4 *row = table + rows[own_item()];
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(target), "l"(row));
   asm volatile("cp.async.wait_all;" ::: "memory");
   out[own_item()] = tile[threadIdx.x].x;
-}
 #endif
+}
 
-#if __CUDA_ARCH__ >= 900
 struct alignas(64) TensorMap {
   uint64_t opaque[16];
 };
 
 __device__ __forceinline__ void store_tile(const TensorMap *map, int x) {
+#if __CUDA_ARCH__ >= 900
   __shared__ alignas(128) float tile[256];
   unsigned source = __cvta_generic_to_shared(tile);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%0, {%1}], [%2];" ::"l"(map), "r"(x), "r"(source) : "memory");
+#endif
 }
 
 __global__ void map_by_value(int x, const __grid_constant__ TensorMap first, const __grid_constant__ TensorMap second) {
@@ -132,4 +133,3 @@ __global__ void map_by_value(int x, const __grid_constant__ TensorMap first, con
 __global__ void map_by_pointer(int x, const TensorMap *first, const TensorMap *second) {
   if (threadIdx.x == 0) store_tile(second + blockIdx.x, x);
 }
-#endif
