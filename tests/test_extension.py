@@ -315,8 +315,18 @@ def check_live_path(debugger, name, source, folder):
     report = validated(re.sub(r"warning: Encountered unhandled.*\n", "", session.outputs[-1]))
     assert report["inputs"][0]["kind"] == "debugger"
     (live,) = report["findings"]
-    assert {field: lookup(live, field) for field in SAME_FIELDS} == {
-        field: lookup(offline, field) for field in SAME_FIELDS
+    fields = SAME_FIELDS
+    if debugger.startswith("12.9") and offline["exception"] and not live["exception"]:
+        # 12.9 shows no exception that is newer than itself, or that only the SM's record holds.
+        if live["class"] == "exec.no-exception":
+            assert "on the warp in focus" in live["summary"]
+            assert not offline["thread"]["thread"], "the focus was moved to the guilty warp"
+            return
+        if live["class"] == "exec.launch-failure":
+            assert not offline["offenders"] and not offline["access"]["address"]
+            fields = [field for field in fields if field not in ("class", "thread")]
+    assert {field: lookup(live, field) for field in fields} == {
+        field: lookup(offline, field) for field in fields
     }
     assert live["offender_count"] is None or agrees(
         live["offender_count"], offline["offender_count"]

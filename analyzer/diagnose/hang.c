@@ -130,7 +130,9 @@ void explain_hang(struct scene *scene, const struct incident *const *incidents, 
               compare_crowds);
         const struct standing *most = &finding->places.items[0];
         finding->summary = arena_format(
-            scene->arena, "no exception is recorded; %s of %s threads%s%s stand %s",
+            scene->arena, "%s; %s of %s threads%s%s stand %s",
+            scene->target->is_one_warp ? "the debugger shows no exception on the warp in focus"
+                                       : "no exception is recorded",
             grouped_digits(most->thread_count).text, grouped_digits(total).text,
             finding->kernel.brief ? " of " : "", finding->kernel.brief ? finding->kernel.brief : "",
             most->activity ? most->activity : "at one place");

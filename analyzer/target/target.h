@@ -106,6 +106,7 @@ struct target {
     const struct target_operations *operations;
     uint32_t skipped;    // enum skip_flag
     bool lacks_extents;  // it can be read, but lists no regions and does not know where memory ends
+    bool is_one_warp;    // only the debugger's focus is visited
     uint64_t lost_bytes; // at least so many were cut off
     uint64_t time;       // in seconds since 1970, or 0
 };

@@ -60,10 +60,12 @@ static enum read_status view(struct target *target, const struct thread *thread,
                              uint64_t address, uint64_t size, struct bytes *found) {
     (void)thread;
     struct debugger *debugger = live_of(target)->debugger;
-    if (space == SPACE_LOCAL || target->skipped & skip_flag_of(space))
+    // A dump that skips global memory still has its constant banks there.
+    enum read_status missing = target->skipped & skip_flag_of(space) ? READ_SKIPPED : READ_ABSENT;
+    if (space == SPACE_LOCAL)
         return READ_SKIPPED;
     if (space == SPACE_GLOBAL && (address_is_near_null(address) || address_is_impossible(address)))
-        return READ_ABSENT;
+        return missing;
     *found = (struct bytes){0};
     debugger->must_wait = false;
     if (size < PAGE)
@@ -76,7 +78,7 @@ static enum read_status view(struct target *target, const struct thread *thread,
     // All the smaller ones go into one batch.
     for (bool has_failed = !debugger->must_wait; has_failed && !found->size && (size /= 2);)
         *found = debugger_read(debugger, space_name(space), address, size);
-    return found->size ? READ_OK : debugger->must_wait ? READ_CUT : READ_ABSENT;
+    return found->size ? READ_OK : debugger->must_wait ? READ_CUT : missing;
 }
 
 static const struct region *regions(struct target *target, size_t *count) {
@@ -192,7 +194,7 @@ struct error *live_target_open(struct debugger *debugger, const struct focus *fo
     static const struct target_operations operations = {
         visit, lanes, backtrace, registers, view, regions, constant_bank, module, destroy};
     struct live_target *live = alloc_zeroed(1, sizeof(*live));
-    *live = (struct live_target){{&operations, .lacks_extents = true},
+    *live = (struct live_target){{&operations, .lacks_extents = true, .is_one_warp = true},
                                  debugger,
                                  .grid = {&live->device, focus->grid},
                                  .warp = {{&live->device}, &live->grid, focus->block}};
