@@ -30,6 +30,10 @@ AC_CHECK_HEADERS([libdwarf-2/libdwarf.h libdwarf-0/libdwarf.h libdwarf/libdwarf.
                  [has_libdwarf_header=yes; break])
 AS_IF([test -z "$has_libdwarf_header"], [AC_MSG_ERROR([libdwarf.h is missing; install libdwarf-dev])])
 
+# A static program cannot load NVML, and asks nvidia-smi instead.
+AS_CASE([" $LDFLAGS "], [*" -static "*], [], [AC_SEARCH_LIBS([dlopen], [dl],
+        [AC_DEFINE([CAN_LOAD_LIBRARIES], [1], [Define if dlopen works.])])])
+
 AC_CHECK_HEADER([criterion/criterion.h], [has_criterion=yes])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$has_criterion" = yes])
 

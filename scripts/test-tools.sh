@@ -46,6 +46,9 @@ want_test_tools() {
     want_environment cuda-gdb-12.9 'cuda-gdb=12.9.79=py311*'
     want_environment libtorch-2.10.0 --no-deps 'libtorch=2.10.0=cuda130_mkl*'
     have nvcc || want_environment nvcc cuda-nvcc=13.0
+    want_environment cuobjdump --no-deps cuda-cuobjdump=13.2
+    want_environment headers --no-deps cuda-nvml-dev=13.2 cuda-cudart-dev_linux-64=13.0 libcublas-dev=13.1 libcudnn-dev=9
+    [ -f /usr/local/cuda/include/nccl.h ] || want_environment nccl --no-deps nccl
     want_wheel triton triton==3.6.0
 }
 
@@ -54,7 +57,6 @@ want_long_test_tools() {
     want_environment nvdisasm-12.9 cuda-nvdisasm=12.9
     want_environment cublas --no-deps libcublas=13.1
     want_wheel torch-wheel torch==2.10.0
-
 }
 
 # Without any Python, the end-to-end tests have already been reported as skipped.

@@ -67,8 +67,7 @@ REFUSALS = {
     "a cubin": with_header(2, 190),
     "cut inside its ELF header": PLAIN[:40],
     "the dump is cut": PLAIN[:100],
-    "the file is empty": b"",
-    "not a GPU core dump": b"hello\n",
+    "neither a GPU dump nor text": bytes(range(256)) * 9,
     "gzip data is damaged": DEMO.read_bytes()[:10] + b"\xff" * 99,
 }
 

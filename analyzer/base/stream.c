@@ -7,6 +7,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/mapping.h"
+
 enum {
     BLOCK_SIZE = 128 << 10,
     GZIP_WINDOW = 16 + MAX_WBITS,
@@ -21,7 +23,7 @@ enum codec {
 
 struct stream {
     int fd;
-    bool is_whole_file, at_end, between_members;
+    bool is_whole_file, at_end, between_members, is_teed, is_mid_line;
     enum codec codec;
     z_stream gzip;
     ZSTD_DStream *zstd;
@@ -38,6 +40,11 @@ static struct error *refill(struct stream *stream) {
             read(stream->fd, stream->raw + stream->raw_size, BLOCK_SIZE - stream->raw_size);
         if (got < 0 && errno != EINTR)
             return error_from_errno("cannot read");
+        if (got > 0 && stream->is_teed) {
+            stream->is_mid_line = stream->raw[stream->raw_size + got - 1] != '\n';
+            if (!write_fully(STDOUT_FILENO, (struct bytes){stream->raw + stream->raw_size, got}))
+                return error_from_errno("cannot copy it to standard output");
+        }
         stream->at_end = got == 0;
         stream->raw_size += MAX(got, 0);
     }
@@ -62,13 +69,14 @@ static struct error *choose_codec(struct stream *stream) {
     return NULL;
 }
 
-struct error *stream_open(const char *path, struct stream **stream) {
+static struct error *open_stream(const char *path, bool is_teed, struct stream **stream) {
     int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_from_errno("cannot open");
     struct stream *opened = alloc_zeroed(1, sizeof(*opened));
     struct stat status;
     opened->fd = fd;
+    opened->is_teed = is_teed;
     opened->is_whole_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
                             status.st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0;
     struct error *error = choose_codec(opened);
@@ -77,6 +85,26 @@ struct error *stream_open(const char *path, struct stream **stream) {
     else
         *stream = opened;
     return error;
+}
+
+struct error *stream_open(const char *path, struct stream **stream) {
+    return open_stream(path, false, stream);
+}
+
+struct error *stream_open_teed(struct stream **stream) {
+    return open_stream("-", true, stream);
+}
+
+struct error *stream_drain(struct stream *stream) {
+    while (!stream->at_end) {
+        stream->raw_used = stream->raw_size;
+        TRY(refill(stream));
+    }
+    return NULL;
+}
+
+bool stream_ends_mid_line(const struct stream *stream) {
+    return stream->is_mid_line;
 }
 
 void stream_close(struct stream *stream) {

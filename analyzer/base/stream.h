@@ -8,6 +8,11 @@ struct stream;
 
 // `path` is "-" for standard input.
 MUST_CHECK struct error *stream_open(const char *path, struct stream **stream);
+// Standard input, which is also copied to standard output as it arrives.
+MUST_CHECK struct error *stream_open_teed(struct stream **stream);
+// Copies the rest of such a stream.
+MUST_CHECK struct error *stream_drain(struct stream *stream);
+bool stream_ends_mid_line(const struct stream *stream);
 void stream_close(struct stream *stream);
 
 // The next bytes, without consuming them. They stay valid until the next call. Every block but

@@ -16,7 +16,9 @@ static char *reserve(struct text *text, size_t length) {
 }
 
 void text_append(struct text *text, const char *data, size_t length) {
-    memcpy(reserve(text, length), data, length);
+    char *start = reserve(text, length);
+    if (length)
+        memcpy(start, data, length);
 }
 
 void text_add_list(struct text *text, const char *format, va_list arguments) {
@@ -32,6 +34,16 @@ void text_add(struct text *text, const char *format, ...) {
     va_start(arguments, format);
     text_add_list(text, format, arguments);
     va_end(arguments);
+}
+
+void text_add_code_point(struct text *text, uint32_t code) {
+    if (code >= 0xd800 && code <= 0xdfff)
+        code = 0xfffd;
+    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : 3;
+    uint8_t *bytes = (uint8_t *)reserve(text, length);
+    for (size_t i = length - 1; i; i--, code >>= 6)
+        bytes[i] = 0x80 | (code & 0x3f);
+    bytes[0] = length == 1 ? code : (length == 2 ? 0xc0 : 0xe0) | code;
 }
 
 const char *text_string(const struct text *text) {

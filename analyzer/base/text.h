@@ -19,6 +19,8 @@ void text_append(struct text *text, const char *data, size_t length);
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_add_list(struct text *text, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
+// As UTF-8; `code` is below 0x10000, and half of a surrogate pair becomes U+FFFD.
+void text_add_code_point(struct text *text, uint32_t code);
 const char *text_string(const struct text *text);
 void text_deinit(struct text *text);
 

@@ -19,7 +19,7 @@ struct command {
 };
 
 extern const struct command diagnose_command, args_command, addr_command, tensor_command,
-    gdb_command;
+    gdb_command, explain_command, doctor_command;
 
 // Where commands write and what they read. The debugger's extension, which runs them inside another
 // program, changes it.

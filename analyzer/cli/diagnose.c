@@ -1,13 +1,14 @@
 // cuwhy diagnose
-#include "diagnose/diagnose.h"
+#include <string.h>
 
 #include "cli/cli.h"
-#include "cli/open_dump.h"
 #include "cli/output.h"
-#include "input/dump_name.h"
+#include "cli/read_input.h"
+#include "knowledge/causes.h"
 
 enum {
     OPTION_OUTPUT = FIRST_OWN_OPTION,
+    OPTION_TEE,
     MOST_OUTPUTS = 32
 };
 
@@ -33,26 +34,6 @@ static struct extra_output parse_output(char *text) {
     return (struct extra_output){writer_or_exit(text), equals + 1};
 }
 
-static bool read_input(const char *path, struct report *report) {
-    struct report_input input = {.path = arena_printable(&report->arena, path)};
-    CLEANUP(close_dump) struct open_dump dump;
-    struct error *error = open_dump(path, &dump);
-    if (dump.mapping.data || dump.target)
-        input.kind = dump.target && dump.target->lacks_extents ? "debugger" : "dump";
-    if (!error) {
-        input.is_truncated = dump.target->lost_bytes;
-        error = diagnose(
-            dump.target,
-            &(struct provenance){input.path, occurrence_from_name(&report->arena, path)}, report);
-    }
-    if (error) {
-        input.error = arena_printable(&report->arena, error->message);
-        complain(path, error);
-    }
-    ARRAY_PUSH(report->inputs, input);
-    return !input.error;
-}
-
 static struct error *write_output(const struct extra_output *extra, const struct report *report,
                                   struct style style, char **inputs) {
     struct output output;
@@ -63,12 +44,20 @@ static struct error *write_output(const struct extra_output *extra, const struct
 }
 
 static enum status run(int argc, char **argv) {
-    static const struct option options[] = {
-        COMMON_OPTIONS, {"output", required_argument, NULL, OPTION_OUTPUT}, {0}};
+    static const struct option options[] = {COMMON_OPTIONS,
+                                            {"output", required_argument, NULL, OPTION_OUTPUT},
+                                            {"tee", no_argument, NULL, OPTION_TEE},
+                                            {0}};
     struct common_options common = default_options();
     struct extra_output extras[MOST_OUTPUTS];
     size_t extra_count = 0;
-    while (next_option(&diagnose_command, argc, argv, options, &common) == OPTION_OUTPUT) {
+    bool is_teed = false;
+    for (int option;
+         (option = next_option(&diagnose_command, argc, argv, options, &common)) != -1;) {
+        if (option == OPTION_TEE) {
+            is_teed = true;
+            continue;
+        }
         if (extra_count == MOST_OUTPUTS)
             return usage_error(&diagnose_command, "--output can be given %d times at most",
                                MOST_OUTPUTS);
@@ -77,12 +66,18 @@ static enum status run(int argc, char **argv) {
     report_writer *write = writer_or_exit(common.format);
     if (optind == argc)
         return usage_error(&diagnose_command,
-                           "no input; name a GPU core dump, or - for standard input");
+                           "no input; name a GPU core dump or a log, or - for standard input");
+    if (is_teed && strcmp(argv[optind], "-") != 0)
+        return usage_error(&diagnose_command,
+                           "--tee copies standard input, so the first input has to be -");
 
     CLEANUP(report_deinit) struct report report = {0};
     bool is_troubled = false;
     for (int i = optind; i < argc; i++)
-        is_troubled |= !read_input(argv[i], &report);
+        is_troubled |= !read_input(argv[i], is_teed && i == optind, &report);
+    link_causes(&report);
+    if (!report.findings.count && !is_troubled && !is_teed)
+        fputs("cuwhy: no CUDA failure was found\n", console.err);
     if (console.observe)
         console.observe(console.context, &report);
     write(console.out, &report, common.style);
@@ -97,9 +92,10 @@ static enum status run(int argc, char **argv) {
 
 const struct command diagnose_command = {
     "diagnose",
-    "[diagnose] [OPTION]... DUMP...",
-    "Say why a CUDA job failed, from its GPU core dumps.",
-    "A DUMP may be compressed with gzip or zstd; - is standard input.\n\n"
+    "[diagnose] [OPTION]... INPUT...",
+    "Say why a CUDA job failed, from its GPU core dumps and its logs.",
+    "An INPUT may be compressed with gzip or zstd; - is standard input.\n\n"
+    "      --tee                 copy standard input to standard output as it arrives\n"
     "      --format FORMAT       text (the default) or json\n"
     "      --output FORMAT=FILE  also write this format to a file; can be repeated\n" COMMON_HELP
     "\nExit status: 1 if there is a finding; otherwise 2 after any error; otherwise 0.\n",

@@ -6,7 +6,8 @@
 #include "gdb/bridge.h"
 
 static const struct command *const commands[] = {&diagnose_command, &args_command, &addr_command,
-                                                 &tensor_command, &gdb_command};
+                                                 &tensor_command,   &gdb_command,  &explain_command,
+                                                 &doctor_command};
 
 static void print_help(FILE *file) {
     fputs("cuwhy says why a CUDA job failed.\n\n", file);

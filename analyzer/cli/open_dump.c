@@ -4,6 +4,12 @@
 #include "cli/cli.h"
 #include "dump/dump.h"
 
+struct error *open_dump_stream(struct stream *stream, struct open_dump *dump) {
+    *dump = (struct open_dump){0};
+    TRY(mapping_create(stream, &dump->mapping));
+    return dump_open(dump->mapping, &dump->target);
+}
+
 struct error *open_dump(const char *path, struct open_dump *dump) {
     *dump = (struct open_dump){0};
     if (console.attached && strcmp(path, console.attached_name) == 0) {
@@ -19,8 +25,7 @@ struct error *open_dump(const char *path, struct open_dump *dump) {
                             "killed before the driver wrote its dump");
     if (input.kind != INPUT_DUMP)
         return error_create("this is not a GPU core dump: it does not start as an ELF file");
-    TRY(mapping_create(input.stream, &dump->mapping));
-    return dump_open(dump->mapping, &dump->target);
+    return open_dump_stream(input.stream, dump);
 }
 
 void close_dump(struct open_dump *dump) {

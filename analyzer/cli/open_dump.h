@@ -11,6 +11,7 @@ struct open_dump {
 
 // Needs close_dump() even after an error.
 MUST_CHECK struct error *open_dump(const char *path, struct open_dump *dump);
+MUST_CHECK struct error *open_dump_stream(struct stream *stream, struct open_dump *dump);
 void close_dump(struct open_dump *dump);
 
 // For the commands that ask about the kernel that failed, or that was running if none did.

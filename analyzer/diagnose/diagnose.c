@@ -81,6 +81,9 @@ static void report_group(struct scene *scene, const incident_list *group,
         explain_assert(scene, &incident, &finding);
     else
         explain_fault(scene, &incident, &finding);
+    bool has_failed = incident.kind != INCIDENT_STANDING;
+    finding.weight = has_failed ? WEIGHT_DUMP : WEIGHT_WARNING;
+    finding.traits = has_failed ? IS_STICKY : 0;
     ARRAY_PUSH(finding.evidence, (struct evidence){provenance->path});
     ARRAY_PUSH(finding.occurrences, occurrence_of(scene, &incident, provenance));
     report_add(report, &finding);

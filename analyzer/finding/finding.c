@@ -21,8 +21,16 @@ static const struct {
     [CLASS_STACK_OVERFLOW] = {"exec.stack-overflow", "stack overflow"},
     [CLASS_LAUNCH_FAILURE] = {"exec.launch-failure", "launch failure"},
     [CLASS_NO_EXCEPTION] = {"exec.no-exception", "no exception"},
-    [CLASS_DRIVER] = {"env.driver", "driver too old"},
-    
+    [CLASS_DRIVER] = {"env.driver", "driver problem"},
+    [CLASS_OUT_OF_MEMORY] = {"memory.out-of-memory", "out of memory"},
+    [CLASS_LAUNCH_CONFIG] = {"exec.launch-config", "launch refused"},
+    [CLASS_TIMEOUT] = {"exec.timeout", "launch timed out"},
+    [CLASS_ARCH_MISMATCH] = {"env.arch-mismatch", "no code for this GPU"},
+    [CLASS_DEVICE] = {"env.device", "GPU not available"},
+    [CLASS_TOOLKIT] = {"env.toolkit", "toolkit mismatch"},
+    [CLASS_INVALID_ARGUMENT] = {"api.invalid-argument", "call refused"},
+    [CLASS_HARDWARE] = {"hardware", "hardware error"},
+    [CLASS_LIBRARY] = {"library", "library error"},
 };
 // clang-format on
 
@@ -45,6 +53,7 @@ void finding_deinit(struct finding *finding) {
     free(finding->places.items);
     free(finding->frames.items);
     free(finding->offenders.items);
+    free(finding->details.items);
     free(finding->hints.items);
     free((void *)finding->assumptions.items);
     free(finding->evidence.items);
@@ -59,6 +68,13 @@ void finding_add_hint(struct finding *finding, struct arena *arena, const char *
     text_add_list(&text, format, arguments);
     va_end(arguments);
     ARRAY_PUSH(finding->hints, (struct hint){id, arena_format(arena, "%s", text_string(&text))});
+}
+
+bool finding_has_hint(const struct finding *finding, const char *id) {
+    ARRAY_FOR_EACH(hint, finding->hints)
+        if (strcmp(hint->id, id) == 0)
+            return true;
+    return false;
 }
 
 void finding_assume(struct finding *finding, const char *assumption) {

@@ -19,6 +19,40 @@ enum finding_class {
     CLASS_LAUNCH_FAILURE,
     CLASS_NO_EXCEPTION,
     CLASS_DRIVER,
+    CLASS_OUT_OF_MEMORY,
+    CLASS_LAUNCH_CONFIG,
+    CLASS_TIMEOUT,
+    CLASS_ARCH_MISMATCH,
+    CLASS_DEVICE,
+    CLASS_TOOLKIT,
+    CLASS_INVALID_ARGUMENT,
+    CLASS_HARDWARE,
+    CLASS_LIBRARY,
+};
+
+// How much a kind of evidence says about the cause, least first.
+enum weight {
+    WEIGHT_NONE,    // no failure
+    WEIGHT_ECHO,    // mostly the result of another failure
+    WEIGHT_LIBRARY, // a library's status
+    WEIGHT_VAGUE,   // an error that has many causes
+    WEIGHT_WARNING, // foretells a failure
+    WEIGHT_CAUSE,   // an error that names its cause
+    WEIGHT_FAULT,   // CUDA's word that a kernel failed, and how
+    WEIGHT_DIRECT,  // a report of the failure itself: an assert's line, a sanitizer's, an Xid
+    WEIGHT_DUMP,
+    WEIGHT_HARDWARE,
+};
+
+// How a finding can relate to others.
+enum trait {
+    IS_STICKY = 1,          // the process cannot use CUDA again
+    MAY_FOLLOW = 2,         // any weightier failure can cause it
+    NEEDS_CAUSE = 4,        // it is no finding unless it follows from one
+    FITS_ANY_FAULT = 8,     // it can be another word for any failure of a kernel
+    FITS_ANY_HARDWARE = 16, // likewise for the hardware
+    CROSSES_PROCESSES = 32, // one process's failure causes it in another
+    EXPLAINS_FAULT = 64,    // the kernel stops itself after saying this
 };
 
 enum basis {
@@ -40,6 +74,12 @@ struct occurrence {
 struct evidence {
     const char *path;
     struct maybe line;
+    const char *text; // of that line
+};
+
+// A fact from a log that has no field of its own.
+struct detail {
+    const char *name, *text;
 };
 
 // A kernel's argument, or a named part of one.
@@ -105,8 +145,14 @@ struct hint {
 
 struct finding {
     enum finding_class class;
+    enum weight weight;
+    unsigned traits; // enum trait
     const char *summary, *signature, *exception, *instruction;
-    const char *method; // how the offenders or the address are known, in words
+    const char *error;      // the name of a status or an Xid
+    const char *kind;       // of message; it never changes, because signatures rest on it
+    const char *caused_by;  // a signature
+    const char *noticed_at; // where a traceback ends
+    const char *method;     // how the offenders or the address are known, in words
     struct maybe error_pc, thread_count, offender_count;
     struct {
         struct maybe index, arch;
@@ -133,6 +179,7 @@ struct finding {
     ARRAY_OF(struct standing) places;
     ARRAY_OF(struct frame) frames;
     ARRAY_OF(struct offender) offenders;
+    ARRAY_OF(struct detail) details;
     ARRAY_OF(struct hint) hints;
     ARRAY_OF(const char *) assumptions;
     ARRAY_OF(struct evidence) evidence;
@@ -142,11 +189,16 @@ struct finding {
 void finding_deinit(struct finding *finding);
 void finding_add_hint(struct finding *finding, struct arena *arena, const char *id,
                       const char *format, ...) PRINTF_LIKE(4);
+bool finding_has_hint(const struct finding *finding, const char *id);
 // Adds the assumption unless it is there already.
 void finding_assume(struct finding *finding, const char *assumption);
 
 static inline bool class_is_assert(enum finding_class class) {
     return class <= CLASS_ASSERT_PROBABILITY;
+}
+
+static inline bool finding_is_from_dump(const struct finding *finding) {
+    return !finding->evidence.items[0].line.known;
 }
 
 const char *class_name(enum finding_class class);

@@ -27,5 +27,8 @@ const char *finding_signature(struct arena *arena, const struct finding *finding
         hash = hash_string(hash, finding->access.kind);
         hash = hash_bytes(hash, &finding->access.size.value, sizeof(finding->access.size.value));
     }
+    // Without a kernel, only the message tells two failures of one class apart.
+    if (!is_assert && !finding->kernel.stem && finding->kind)
+        hash = hash_string(hash, finding->kind);
     return arena_format(arena, "v1:%016" PRIx64, hash);
 }

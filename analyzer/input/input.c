@@ -23,11 +23,27 @@ static struct error *check_gpu_dump(struct bytes start) {
     return NULL;
 }
 
+// Text may hold any stray bytes, and zeros as UTF-16 or a rotated log does. Other control
+// characters are rare in it, and make up a tenth of random bytes.
+static bool looks_like_text(struct bytes start) {
+    static const char *const archives[] = {"PK\3\4", "\3757zXZ", "BZh91AY", "\223NUMPY"};
+    for (size_t i = 0; i < COUNT_OF(archives); i++)
+        if (start.size >= strlen(archives[i]) &&
+            memcmp(start.data, archives[i], strlen(archives[i])) == 0)
+            return false;
+    size_t controls = 0;
+    for (size_t i = 0; i < start.size; i++)
+        controls += start.data[i] &&
+                    (start.data[i] < '\a' || (start.data[i] > '\r' && start.data[i] < '\033'));
+    uint64_t mark = bytes_number(start, 0, 2);
+    return mark == 0xfeff || mark == 0xfffe || controls <= 8 + start.size / 25;
+}
+
 static struct error *identify(struct input_file *input) {
     struct bytes start;
     TRY(stream_peek(input->stream, &start));
-    bool is_elf = start.size >= SELFMAG && memcmp(start.data, ELFMAG, SELFMAG) == 0;
-    input->kind = is_elf ? INPUT_DUMP : INPUT_OTHER;
+    bool is_elf = start.size && memcmp(start.data, ELFMAG, MIN(start.size, SELFMAG)) == 0;
+    input->kind = is_elf ? INPUT_DUMP : looks_like_text(start) ? INPUT_LOG : INPUT_OTHER;
     return is_elf ? check_gpu_dump(start) : NULL;
 }
 

@@ -5,7 +5,8 @@
 
 enum input_kind {
     INPUT_DUMP,
-    INPUT_OTHER
+    INPUT_LOG,
+    INPUT_OTHER // binary, and no ELF file
 };
 
 struct input_file {

@@ -30,7 +30,12 @@ static json_t *json_occurrence(const struct occurrence *occurrence) {
 }
 
 static json_t *json_evidence(const struct evidence *evidence) {
-    return json_pack("{s:s, s:o}", "path", evidence->path, "line", json_count(evidence->line));
+    return json_pack("{s:s, s:o, s:s?}", "path", evidence->path, "line", json_count(evidence->line),
+                     "text", evidence->text);
+}
+
+static json_t *json_detail(const struct detail *detail) {
+    return json_pack("{s:s, s:s}", "name", detail->name, "text", detail->text);
 }
 
 static json_t *json_frame(const struct frame *frame) {
@@ -120,8 +125,9 @@ static json_t *json_finding(const struct finding *finding) {
     SET("signature", json_text(finding->signature));
     SET("count", json_count(just(finding->occurrences.count)));
     SET("occurrences", LIST_OF(finding->occurrences, json_occurrence));
-    SET("caused_by", json_null());
+    SET("caused_by", json_text(finding->caused_by));
     SET("evidence", LIST_OF(finding->evidence, json_evidence));
+    SET("error", json_text(finding->error));
     SET("exception", json_text(finding->exception));
     SET("error_pc", json_address(finding->error_pc));
     SET("instruction", json_text(finding->instruction));
@@ -137,6 +143,7 @@ static json_t *json_finding(const struct finding *finding) {
     SET("offenders", LIST_OF(finding->offenders, json_offender));
     SET("offender_count", json_count(finding->offender_count));
     SET("tensor", json_tensor(&finding->tensor));
+    SET("details", LIST_OF(finding->details, json_detail));
     SET("method", json_text(finding->method));
     SET("assumptions", LIST_OF(finding->assumptions, json_text_at));
     SET("hints", LIST_OF(finding->hints, json_hint));

@@ -1,7 +1,7 @@
 // The report for people: cause first, on one screen.
 #include <inttypes.h>
 
-#include "report/page.h"
+#include "report/log_rows.h"
 #include "report/source.h"
 
 enum {
@@ -36,10 +36,10 @@ static const char *place_text(struct page *page, const char *file, struct maybe 
 
 static void write_source(struct page *page, const struct finding *finding) {
     if (finding->assertion.condition || finding->assertion.file)
-        page_row(page, "assert", "%s%s",
-                 finding->assertion.condition ? finding->assertion.condition
-                                              : "(its text is not in the dump)",
-                 place_text(page, finding->assertion.file, finding->assertion.line));
+        page_line(page, "assert", "%s%s",
+                  finding->assertion.condition ? finding->assertion.condition
+                                               : "(its text is not in the input)",
+                  place_text(page, finding->assertion.file, finding->assertion.line));
     // A single frame says nothing that the assert and the kernel do not.
     if (finding->frames.count == 1 && (finding->assertion.file || !finding->frames.items[0].file))
         return;
@@ -186,13 +186,15 @@ static void write_offenders(struct page *page, const struct finding *finding) {
                      other->value);
 }
 
-static void write_finding(struct page *page, const struct finding *finding) {
+static void write_finding(struct page *page, const struct report *report,
+                          const struct finding *finding) {
     write_heading(page, finding);
     write_source(page, finding);
     write_kernel(page, finding);
     write_access(page, finding);
     write_places(page, finding);
     write_offenders(page, finding);
+    write_log_rows(page, finding);
     if (finding->method)
         page_row(page, "basis", "%s", finding->method);
     ARRAY_FOR_EACH(assumption, finding->assumptions)
@@ -200,6 +202,7 @@ static void write_finding(struct page *page, const struct finding *finding) {
                  *assumption);
     if (finding->occurrences.count > 1)
         page_row(page, "seen", "%zu times", finding->occurrences.count);
+    write_effects(page, report, finding);
     ARRAY_FOR_EACH(hint, finding->hints)
         page_paragraph(page, INK_ADVICE, hint->text);
 }
@@ -207,8 +210,10 @@ static void write_finding(struct page *page, const struct finding *finding) {
 void write_text_report(FILE *file, const struct report *report, struct style style) {
     CLEANUP(page_deinit) struct page page = {file, style};
     ARRAY_FOR_EACH(finding, report->findings) {
+        if (finding->caused_by)
+            continue;
         if (finding != report->findings.items)
             fputc('\n', file);
-        write_finding(&page, finding);
+        write_finding(&page, report, finding);
     }
 }

@@ -48,10 +48,10 @@ static void overrun() {
   fill_ramp<<<count / THREADS + 1, THREADS>>>(zeros(count), 0.5f);
 }
 
-static void add_missing_bias(const float *bias) {
+static void add_missing_bias(const float *bias, float *values = zeros()) {
   plant_access("read", 4);
   plant_number("access.argument", 2);
-  add_bias<<<1, THREADS>>>(zeros(), zeros(), bias, THREADS);
+  add_bias<<<1, THREADS>>>(values, values, bias, THREADS);
 }
 
 static void null_pointer() {
@@ -65,10 +65,9 @@ static void host_pointer() {
 }
 
 static void freed() {
-  zeros(); // the small buffers' page comes first
-  float *bias = zeros(1 << 20);
+  float *values = zeros(), *bias = zeros(1 << 20);
   cudaFree(bias);
-  add_missing_bias(bias);
+  add_missing_bias(bias, values);
 }
 
 static void overflow() {

@@ -95,3 +95,14 @@ def disassemble(cubin: Path, symbol_index: int | None = None, arch: int = 90) ->
     return cached(
         name, lambda listing: listing.write_text(run(nvdisasm(arch), "-c", *selection, cubin))
     ).read_text()
+
+
+def header(name: str) -> Path:
+    """One of NVIDIA's: the toolkit's own, or else the one that ./bootstrap has got."""
+    own = Path("/usr/local/cuda/include", name)
+    found = (
+        [own]
+        if own.exists()
+        else [*TOOLS.glob(f"headers/**/{name}"), *TOOLS.glob(f"nccl/**/{name}")]
+    )
+    return found[0] if found else installed(f"headers/include/{name}")

@@ -1,0 +1,12 @@
+#include "knowledge/verdict.h"
+
+#include "knowledge/remedies.h"
+
+void apply_verdict(const struct verdict *verdict, struct finding *finding) {
+    finding->class = verdict->class;
+    finding->weight = verdict->weight;
+    finding->traits = verdict->traits;
+    finding->summary = verdict->meaning;
+    finding->hints.count = 0;
+    add_remedies(finding, verdict->remedies);
+}

@@ -1,0 +1,225 @@
+// What the kernel log, compute-sanitizer, cuda-gdb and the driver's dump writer say about a fault.
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "knowledge/exceptions.h"
+#include "knowledge/statuses.h"
+#include "log/passage.h"
+
+static const char *remedies_for(enum finding_class class) {
+    switch (class) {
+    case CLASS_ILLEGAL_ADDRESS:
+        return "kernel-bug get-a-dump";
+    case CLASS_MISALIGNED:
+        return "check-alignment get-a-dump";
+    case CLASS_ILLEGAL_INSTRUCTION:
+        return "check-inline-ptx get-a-dump";
+    case CLASS_STACK_OVERFLOW:
+        return "check-stack get-a-dump";
+    default:
+        return "get-a-dump";
+    }
+}
+
+static bool apply_exception(struct arena *arena, uint32_t code, struct finding *finding) {
+    const struct exception *exception = exception_with_code(code);
+    if (!exception)
+        return false;
+    // An assert's own line says more.
+    apply_verdict(&(struct verdict){exception->class,
+                                    code == EXCEPTION_ASSERT ? WEIGHT_FAULT : WEIGHT_DIRECT,
+                                    IS_STICKY, arena_format(arena, "a thread %s", exception->what),
+                                    remedies_for(exception->class)},
+                  finding);
+    finding->exception = finding->kind = exception->name;
+    return true;
+}
+
+// "MMU Fault: ENGINE GRAPHICS ... faulted @ 0x484_c6b3c000. Fault is of type FAULT_PDE
+// ACCESS_TYPE_VIRT_READ"
+static void read_mmu_fault(struct arena *arena, const char *line, struct finding *finding) {
+    struct maybe high = {0}, low = {0};
+    if (read_number(skip_word(read_number(after_word(line, "faulted @"), 16, &high), "_"), 16,
+                    &low))
+        ARRAY_PUSH(finding->details,
+                   (struct detail){
+                       "page", arena_format(arena, "0x%" PRIx64 ", the 4 KiB that hold the address",
+                                            high.value << 32 | low.value)});
+    const char *type = after_word(line, "ACCESS_TYPE_") ?: "";
+    finding->access.kind = strstr(type, "ATOMIC")  ? "atomic"
+                           : strstr(type, "WRITE") ? "write"
+                           : strstr(type, "READ")  ? "read"
+                                                   : NULL;
+}
+
+// "NVRM: Xid (PCI:0000:70:00): 13, pid=30412, name=python, Graphics SM Warp Exception on (...): MMU
+// Fault"
+bool read_xid(const struct passage *passage, struct finding *finding) {
+    enum {
+        XID_EXCEPTION = 13,
+        XID_MMU_FAULT = 31
+    };
+    static const struct status_code unlisted = {
+        .verdict = {
+            CLASS_DRIVER, WEIGHT_VAGUE, FITS_ANY_HARDWARE,
+            "the driver logged an Xid that cuwhy does not know; NVIDIA's Xid catalogue has it"}};
+    struct arena *arena = passage->arena;
+    const char *line = trimmed_copy(arena, passage->start, passage->line_end),
+               *address = after_word(line, "("), *rest = after_word(address, "):");
+    struct maybe number, domain;
+    if (!read_number(rest, 10, &number))
+        return false;
+    const struct status_code *code = status_numbered(&xids, number.value, false) ?: &unlisted;
+    apply_verdict(&code->verdict, finding);
+    finding->error = finding->kind = arena_format(arena, "Xid %" PRIu64, number.value);
+    struct occurrence *occurrence = finding->occurrences.items;
+    read_number(skip_word(read_number(skip_word(address, "PCI:") ?: address, 16, &domain), ":"), 16,
+                &occurrence->pci_bus);
+    const char *cause = after_word(after_word(rest, "Warp Exception on"), "): ");
+    // The further lines of an exception can name another process that shares the GPU.
+    if (number.value != XID_EXCEPTION || cause)
+        read_number(after_word(rest, "pid="), 10, &occurrence->pid);
+    if (number.value == XID_EXCEPTION && cause)
+        apply_exception(arena, exception_named(arena_format(arena, "Warp %s", cause)), finding);
+    if (number.value == XID_MMU_FAULT)
+        read_mmu_fault(arena, rest, finding);
+    return true;
+}
+
+// "f(int *)+0x70 in /src/f.cu:94", and before CUDA 12.1 "0x70 in /src/f.cu:94:f(int *)"
+static void read_sanitizer_frame(struct arena *arena, const char *text, struct finding *finding) {
+    const char *end = text + strlen(text), *place = after_word(text, " in "), *name = text,
+               *name_end = strstr(text, "+0x") ?: end;
+    struct frame frame = {0};
+    for (const char *colon = place; colon && (colon = strchr(colon, ':')) && !frame.file; colon++) {
+        const char *rest =
+            isdigit((unsigned char)colon[1]) ? read_number(colon + 1, 10, &frame.line) : NULL;
+        if (rest)
+            frame.file = trimmed_copy(arena, place, colon);
+        if (rest && starts_with(text, "0x"))
+            name = rest + (*rest == ':');
+    }
+    if (place && starts_with(name, "0x"))
+        name = place;
+    name_kernel(arena, name, MAX(name, name_end), finding);
+    frame.function = finding->kernel.brief;
+    if (frame.function || frame.file)
+        ARRAY_PUSH(finding->frames, frame);
+}
+
+// "Invalid __global__ write of size 4 bytes"
+static bool read_invalid_access(const struct passage *passage, struct finding *finding) {
+    const char *space_end = strstr(passage->end, "__ "), *size = after_word(space_end, " of size");
+    if (!size || size > passage->line_end || !read_number(size, 10, &finding->access.size))
+        return false;
+    apply_verdict(&(struct verdict){CLASS_ILLEGAL_ADDRESS, WEIGHT_DIRECT, 0, NULL, "get-a-dump"},
+                  finding);
+    static const char *const spaces[] = {"global", "shared", "local"}, *const kinds[] = {"read",
+                                                                                         "write",
+                                                                                         "atomic"};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+        if (starts_with(passage->end, spaces[i]))
+            finding->access.space = spaces[i];
+        if (skip_word(space_end + 2, kinds[i]))
+            finding->access.kind = kinds[i];
+    }
+    return true;
+}
+
+static void summarise_invalid_access(struct arena *arena, struct finding *finding) {
+    const struct access_facts *access = &finding->access;
+    AUTO_TEXT text = {0};
+    text_add(&text, "a thread made %s %s of %" PRIu64 " bytes",
+             finding->class == CLASS_MISALIGNED ? "a misaligned" : "an invalid",
+             access->kind ?: "access", access->size.value);
+    if (access->space)
+        text_add(&text, " in %s memory", access->space);
+    if (finding->class == CLASS_MISALIGNED && access->address.known && access->size.value)
+        text_add(&text, ": its address is %" PRIu64 " past a multiple of %" PRIu64,
+                 access->address.value % access->size.value, access->size.value);
+    finding->summary = arena_format(arena, "%s", text.data);
+}
+
+bool read_sanitizer(const struct passage *passage, struct finding *finding) {
+    enum {
+        REPORT_LINES = 6
+    };
+    bool is_access = !finding->summary;
+    if (is_access && !read_invalid_access(passage, finding))
+        return false;
+    for (int offset = 1; offset <= REPORT_LINES; offset++) {
+        const char *text = after_word(window_text(passage->window, offset), "====") ?: "", *rest;
+        text += strspn(text, "= ");
+        if (!*text || starts_with(text, "Invalid") || starts_with(text, "Saved host"))
+            break;
+        if ((rest = skip_word(text, "at ")))
+            read_sanitizer_frame(passage->arena, rest, finding);
+        if ((rest = read_dim3(skip_word(text, "by thread"), &finding->thread.thread)))
+            finding->thread.known = read_dim3(skip_word(rest, "in block"), &finding->thread.block);
+        if (read_number(skip_word(text, "Address") ?: skip_word(text, "Access to") ?: skip_word(text, "Access at"), 16,
+                        &finding->access.address))
+            finding->access.basis = BASIS_READ;
+        if (is_access && strstr(text, "is misaligned"))
+            apply_verdict(
+                &(struct verdict){CLASS_MISALIGNED, WEIGHT_DIRECT, 0, NULL, "check-alignment"},
+                finding);
+        if ((rest = skip_word(text, "and is ")))
+            ARRAY_PUSH(finding->details,
+                       (struct detail){"lies", arena_printable(passage->arena, rest)});
+    }
+    if (is_access)
+        summarise_invalid_access(passage->arena, finding);
+    return true;
+}
+
+// "triggered at PC 0x7fff2a4d8fb0  blend<64>(char const*)  (copy.cuh:41)"
+static void read_trigger(struct arena *arena, const char *text, struct finding *finding) {
+    const char *name = read_number(text, 16, &finding->error_pc);
+    if (!name)
+        return;
+    const char *end = name + strlen(name), *open = strrchr(name, '('),
+               *colon = open ? strrchr(open, ':') : NULL;
+    struct frame frame = {0};
+    if (colon && open[-1] == ' ' && skip_word(read_number(colon + 1, 10, &frame.line), ")")) {
+        frame.file = trimmed_copy(arena, open + 1, colon);
+        end = open;
+    }
+    name_kernel(arena, name, end, finding);
+    frame.function = finding->kernel.brief;
+    if (frame.file)
+        ARRAY_PUSH(finding->frames, frame);
+}
+
+// The outermost frame of the driver's "#0 0x7a10c3b2c620 _Z6kernelPi" is the kernel.
+static void read_dump_progress(struct arena *arena, const char *text, struct finding *finding) {
+    struct maybe number;
+    read_number(skip_word(text, "- Device:"), 10, &finding->device.index);
+    read_number(skip_word(text, "- PC"), 16, &finding->error_pc);
+    const char *name =
+        skip_word(read_number(read_number(skip_word(text, "#"), 10, &number), 16, &number), "");
+    if (name)
+        name_kernel(arena, name,
+                    starts_with(name, "_Z") ? strchrnul(name, ' ') : name + strlen(name), finding);
+    const char *path = skip_word(text, "Writing ELF file to ");
+    if (path)
+        ARRAY_PUSH(finding->details, (struct detail){"dump", arena_printable(arena, path)});
+}
+
+bool read_exception(const struct passage *passage, struct finding *finding) {
+    struct maybe code = {0};
+    bool is_drivers = starts_with(passage->start, "CUDBG");
+    if (!read_number(is_drivers ? after_word(passage->end, "(") : passage->end, 10, &code))
+        code.value = exception_named(skip_word(passage->end, ""));
+    if (!apply_exception(passage->arena, MIN(code.value, UINT32_MAX), finding))
+        return false;
+    for (int offset = 1; offset <= LINES_AFTER; offset++) {
+        const char *text = window_text(passage->window, offset);
+        if (strstr(text, "Detected an exception") || strstr(text, "CUDA Exception:"))
+            break;
+        if (is_drivers)
+            read_dump_progress(passage->arena, after_word(text, "coredump:"), finding);
+        else if (offset == 1)
+            read_trigger(passage->arena, after_word(text, "triggered at PC"), finding);
+    }
+    return true;
+}

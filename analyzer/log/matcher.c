@@ -1,0 +1,122 @@
+#include "log/matcher.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    SYMBOL_OTHER,
+    SYMBOL_SPACE,
+    SYMBOL_COUNT = 64,
+    HAS_MATCH = 0x8000, // in a transition: a phrase ends in the state that it leads to
+};
+
+// Indices of phrases are kept plus one, so that 0 is none.
+struct state {
+    uint16_t fallback; // the longest proper suffix that is a state
+    uint16_t phrase, depth;
+};
+
+struct matcher {
+    uint8_t symbols[256];
+    uint16_t (*next)[SYMBOL_COUNT];
+    struct state *states;
+    uint16_t *twins; // for each phrase, another that is spelled the same
+    size_t state_count, symbol_count;
+};
+
+static void add_phrase(struct matcher *matcher, const char *phrase, size_t index) {
+    uint16_t state = 0;
+    for (const uint8_t *at = (const uint8_t *)phrase; *at; at++) {
+        if (*at == ' ')
+            continue;
+        if (!matcher->symbols[*at])
+            matcher->symbols[tolower(*at)] = matcher->symbols[toupper(*at)] =
+                matcher->symbol_count++;
+        assert(matcher->symbol_count <= SYMBOL_COUNT && matcher->state_count < HAS_MATCH);
+        uint16_t *next = &matcher->next[state][matcher->symbols[*at]];
+        if (!*next) {
+            *next = matcher->state_count++;
+            matcher->states[*next].depth = matcher->states[state].depth + 1;
+        }
+        state = *next;
+    }
+    matcher->twins[index] = matcher->states[state].phrase;
+    matcher->states[state].phrase = index + 1;
+}
+
+// Breadth first, so that a state's fallback is complete before the state is.
+static void complete_transitions(struct matcher *matcher) {
+    AUTO_FREE uint16_t *queue = alloc_zeroed(matcher->state_count, sizeof(*queue));
+    for (size_t head = 0, tail = 1; head < tail; head++) {
+        uint16_t state = queue[head] & ~HAS_MATCH, *row = matcher->next[state];
+        const uint16_t *fallback = matcher->next[matcher->states[state].fallback];
+        for (size_t symbol = 0; symbol < matcher->symbol_count; symbol++) {
+            uint16_t child = row[symbol], inherited = state ? fallback[symbol] : 0;
+            row[symbol] = child ?: inherited;
+            if (!child)
+                continue;
+            matcher->states[child].fallback = inherited & ~HAS_MATCH;
+            if (matcher->states[child].phrase || inherited & HAS_MATCH)
+                row[symbol] |= HAS_MATCH;
+            queue[tail++] = child;
+        }
+        row[SYMBOL_SPACE] = state;
+    }
+}
+
+struct matcher *matcher_create(const char *const *phrases, size_t count) {
+    size_t most_states = 1;
+    for (size_t i = 0; i < count; i++)
+        most_states += strlen(phrases[i]);
+    struct matcher *matcher = alloc_zeroed(1, sizeof(*matcher));
+    *matcher = (struct matcher){.symbols = {[' '] = SYMBOL_SPACE, ['\t'] = SYMBOL_SPACE},
+                                .next = alloc_zeroed(most_states, sizeof(*matcher->next)),
+                                .states = alloc_zeroed(most_states, sizeof(*matcher->states)),
+                                .twins = alloc_zeroed(count, sizeof(*matcher->twins)),
+                                .state_count = 1,
+                                .symbol_count = SYMBOL_SPACE + 1};
+    for (size_t i = 0; i < count; i++)
+        add_phrase(matcher, phrases[i], i);
+    complete_transitions(matcher);
+    return matcher;
+}
+
+void matcher_destroy(struct matcher *matcher) {
+    free(matcher->next);
+    free(matcher->states);
+    free(matcher->twins);
+    free(matcher);
+}
+
+bool matcher_touches(const struct matcher *matcher, uint16_t *state, const char *text,
+                     size_t length) {
+    unsigned at = *state, seen = 0;
+    for (size_t i = 0; i < length; i++) {
+        at = matcher->next[at][matcher->symbols[(uint8_t)text[i]]];
+        seen |= at;
+        at &= ~HAS_MATCH;
+    }
+    *state = at;
+    return seen & HAS_MATCH;
+}
+
+static const char *start_of_match(const struct matcher *matcher, const char *end, size_t depth) {
+    while (depth)
+        depth -= matcher->symbols[(uint8_t) * --end] != SYMBOL_SPACE;
+    return end;
+}
+
+void matcher_visit(const struct matcher *matcher, const char *text, size_t length,
+                   match_visitor *visit, void *context) {
+    unsigned at = 0;
+    for (const char *end = text + 1; end <= text + length; end++) {
+        at = matcher->next[at & ~HAS_MATCH][matcher->symbols[(uint8_t)end[-1]]];
+        for (unsigned suffix = at & HAS_MATCH ? at & ~HAS_MATCH : 0; suffix;
+             suffix = matcher->states[suffix].fallback) {
+            const struct state *state = &matcher->states[suffix];
+            for (size_t phrase = state->phrase; phrase; phrase = matcher->twins[phrase - 1])
+                visit(context, phrase - 1, start_of_match(matcher, end, state->depth), end);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+#include "log/reading.h"
+
+#include "knowledge/log_rules.h"
+#include "log/status_line.h"
+
+enum {
+    MOST_MATCHES = 32,
+    LONGEST_EXCERPT = 500
+};
+
+// In the order of their authority over a line.
+enum phrase_kind {
+    PHRASE_RULE,
+    PHRASE_NAME,
+    PHRASE_MESSAGE,
+    PHRASE_NUMBER
+};
+
+struct phrase {
+    enum phrase_kind kind;
+    const char *text;
+    const struct log_rule *rule;
+    struct known_status status;
+};
+
+struct match {
+    const struct phrase *phrase;
+    const char *start, *end;
+};
+
+struct search {
+    const struct phrases *phrases;
+    const char *own_line;
+    size_t count;
+    struct match matches[MOST_MATCHES];
+};
+
+static void add_family(struct phrases *phrases, const struct status_family *family) {
+    FOR_EACH_CODE(code, family) {
+        if (code->message && code->number)
+            ARRAY_PUSH(phrases->list,
+                       (struct phrase){PHRASE_MESSAGE, code->message, NULL, {family, code}});
+    }
+}
+
+void phrases_init(struct phrases *phrases) {
+    static const char *const prefixes[] = {
+        "cudaError",        DRIVER_PREFIX,    "CUBLAS_STATUS_", "CUDNN_STATUS_", "CUSOLVER_STATUS_",
+        "CUSPARSE_STATUS_", "CURAND_STATUS_", "CUFFT_",         "ncclUnhandled", "ncclSystemE",
+        "ncclInternalE",    "ncclInvalid",    "ncclRemoteE"};
+    *phrases = (struct phrases){0};
+    for (const struct log_rule *rule = log_rules; rule->phrase; rule++)
+        ARRAY_PUSH(phrases->list, (struct phrase){PHRASE_RULE, rule->phrase, rule});
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        ARRAY_PUSH(phrases->list, (struct phrase){PHRASE_NAME, prefixes[i]});
+    for (const struct status_family *const *family = status_families; *family; family++)
+        add_family(phrases, *family);
+    for (const struct number_lead *lead = number_leads; lead->phrase; lead++)
+        ARRAY_PUSH(phrases->list,
+                   (struct phrase){PHRASE_NUMBER, lead->phrase, NULL, {lead->family}});
+    AUTO_FREE const char **texts = alloc_zeroed(phrases->list.count, sizeof(*texts));
+    for (size_t i = 0; i < phrases->list.count; i++)
+        texts[i] = phrases->list.items[i].text;
+    phrases->matcher = matcher_create(texts, phrases->list.count);
+}
+
+void phrases_deinit(struct phrases *phrases) {
+    matcher_destroy(phrases->matcher);
+    free(phrases->list.items);
+}
+
+// Keeps the matches that end in the window's own line, in the order of the list of phrases.
+static void note_match(void *context, size_t index, const char *start, const char *end) {
+    struct search *search = context;
+    const struct phrase *phrase = &search->phrases->list.items[index];
+    if (end <= search->own_line || search->count == MOST_MATCHES)
+        return;
+    size_t at = search->count++;
+    for (; at && search->matches[at - 1].phrase > phrase; at--)
+        search->matches[at] = search->matches[at - 1];
+    search->matches[at] = (struct match){phrase, start, end};
+}
+
+static bool apply_rule(const struct passage *passage, const struct log_rule *rule,
+                       struct finding *finding) {
+    static bool (*const readers[])(const struct passage *,
+                                   struct finding *) = {[READ_ASSERT] = read_assert,
+                                                        [READ_MEMORY_FIGURES] = read_memory_figures,
+                                                        [READ_ARCHITECTURES] = read_architectures,
+                                                        [READ_XID] = read_xid,
+                                                        [READ_SANITIZER] = read_sanitizer,
+                                                        [READ_EXCEPTION] = read_exception};
+    if (rule->needs && !has_any_word(passage->line, passage->line_end - passage->line, rule->needs))
+        return false;
+    apply_verdict(&rule->verdict, finding);
+    finding->kind = rule->phrase;
+    return !rule->reader || readers[rule->reader](passage, finding);
+}
+
+static bool read_match(const struct passage *passage, const struct phrase *phrase,
+                       struct finding *finding) {
+    *finding = (struct finding){0};
+    ARRAY_PUSH(finding->occurrences, (struct occurrence){0});
+    switch (phrase->kind) {
+    case PHRASE_RULE:
+        return apply_rule(passage, phrase->rule, finding);
+    case PHRASE_NAME:
+        return read_status_name(passage, finding);
+    case PHRASE_MESSAGE:
+        return read_status_message(passage, phrase->status, finding);
+    default:
+        return read_status_number(passage, phrase->status.family, finding);
+    }
+}
+
+// Tracebacks, test names and compilers quote messages without reporting them.
+static bool is_quoted(const struct passage *passage) {
+    return has_any_word(passage->line, passage->line_end - passage->line, HARMLESS_LINES) ||
+           has_any_word(passage->line, passage->start - passage->line, QUOTING_WORDS);
+}
+
+static const char *excerpt_of(const struct passage *passage) {
+    const char *start = passage->line, *end = passage->line_end;
+    if (end - start > LONGEST_EXCERPT) {
+        start = MAX(start, passage->start - MIN(passage->start - start, LONGEST_EXCERPT / 4));
+        end = start + MIN(end - start, LONGEST_EXCERPT);
+    }
+    return arena_format(passage->arena, "%s%s%s", start > passage->line ? "..." : "",
+                        trimmed_copy(passage->arena, start, end) ?: "",
+                        end < passage->line_end ? "..." : "");
+}
+
+// Appends a line with each run of spaces as one, and returns where it starts.
+static size_t join(struct text *text, const char *line) {
+    size_t start = text->length;
+    for (line += strspn(line, " "); *line; line += strspn(line, " ")) {
+        size_t length = strchrnul(line, ' ') - line;
+        text_append(text, line, length);
+        text_append(text, " ", 1);
+        line += length;
+    }
+    text_append(text, "", 0);
+    return start;
+}
+
+// A rule has the last word. Among statuses, text counts before numbers, then the weightier one,
+// then the longer message: "unspecified launch failure in prior launch".
+static bool is_better(const struct match *match, const struct finding *finding,
+                      const struct match *best_match, const struct finding *best) {
+    if (match->start <= best_match->start && match->end > best_match->end &&
+        match->phrase->kind == best_match->phrase->kind)
+        return true;
+    return finding->weight > best->weight && best->weight != WEIGHT_NONE &&
+           !(best_match->start <= match->start && best_match->end >= match->end) &&
+           (match->phrase->kind != PHRASE_NUMBER || best->weight == WEIGHT_LIBRARY);
+}
+
+bool read_line(const struct phrases *phrases, const struct window *window, struct arena *arena,
+               struct finding *finding) {
+    AUTO_TEXT text = {0};
+    join(&text, window_text(window, -1));
+    size_t own = join(&text, window_text(window, 0)), own_end = text.length - (text.length > own);
+    for (int offset = 1; offset <= 4; offset++)
+        join(&text, window_text(window, offset));
+    struct search search = {phrases, text.data + own};
+    matcher_visit(phrases->matcher, text.data, own_end, note_match, &search);
+
+    struct passage chosen = {0};
+    const struct match *best = NULL;
+    *finding = (struct finding){0};
+    for (const struct match *match = search.matches; match < search.matches + search.count;
+         match++) {
+        bool is_wrapped = match->start < search.own_line;
+        struct passage passage = {window,
+                                  arena,
+                                  text.data,
+                                  is_wrapped ? text.data : search.own_line,
+                                  text.data + own_end,
+                                  match->start,
+                                  match->end,
+                                  window_line(window, -is_wrapped)->number};
+        struct finding found;
+        bool wins = read_match(&passage, match->phrase, &found) && !is_quoted(&passage) &&
+                    (!best || is_better(match, &found, best, finding));
+        finding_deinit(wins ? finding : &found);
+        if (!wins)
+            continue;
+        *finding = found;
+        chosen = passage;
+        best = match;
+        if (match->phrase->rule && !(found.traits & NEEDS_CAUSE) && found.class != CLASS_LIBRARY)
+            break;
+    }
+    if (!best || finding->weight == WEIGHT_NONE) {
+        finding_deinit(finding);
+        return false;
+    }
+    read_origin(&chosen, finding->occurrences.items);
+    if (finding->traits & (IS_STICKY | MAY_FOLLOW) && finding->weight < WEIGHT_DIRECT)
+        finding->noticed_at = read_traceback_end(&chosen);
+    ARRAY_PUSH(finding->evidence,
+               (struct evidence){NULL, just(chosen.line_number), excerpt_of(&chosen)});
+    return true;
+}

@@ -1,0 +1,118 @@
+#include "log/tally.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "finding/merge.h"
+#include "finding/signature.h"
+
+enum {
+    MOST_OF_A_WEIGHT = 32,
+    MOST_OCCURRENCES = 4096
+};
+
+struct span {
+    struct dim3 low, high;
+};
+
+struct tally_entry {
+    uint64_t key, lines;
+    struct span threads, blocks;
+    struct finding finding;
+};
+
+static uint64_t key_of(const struct finding *finding) {
+    uint64_t hash = hash_string(HASH_START, class_name(finding->class));
+    hash = hash_string(hash, class_is_assert(finding->class) && finding->assertion.condition
+                                 ? NULL
+                                 : finding->kind);
+    hash = hash_string(hash, finding->kernel.stem);
+    hash = hash_string(hash, finding->assertion.condition);
+    return hash_string(hash, finding->access.kind);
+}
+
+static void widen(struct span *span, struct dim3 at) {
+    span->low =
+        (struct dim3){MIN(span->low.x, at.x), MIN(span->low.y, at.y), MIN(span->low.z, at.z)};
+    span->high =
+        (struct dim3){MAX(span->high.x, at.x), MAX(span->high.y, at.y), MAX(span->high.z, at.z)};
+}
+
+static void count_line(struct tally *tally, struct arena *arena, struct tally_entry *entry,
+                       const struct finding *finding) {
+    if (finding->thread.known && entry->finding.thread.known) {
+        entry->lines++;
+        widen(&entry->threads, finding->thread.thread);
+        widen(&entry->blocks, finding->thread.block);
+    }
+    if (!entry->finding.noticed_at && finding->noticed_at)
+        entry->finding.noticed_at = arena_format(arena, "%s", finding->noticed_at);
+    if (tally->occurrence_count < MOST_OCCURRENCES)
+        tally->occurrence_count +=
+            finding_note_process(&entry->finding, arena, finding->occurrences.items);
+}
+
+bool tally_repeat(struct tally *tally, struct arena *arena, const struct finding *finding) {
+    uint64_t key = key_of(finding);
+    ARRAY_FOR_EACH(entry, tally->entries) {
+        if (entry->key == key) {
+            count_line(tally, arena, entry, finding);
+            return true;
+        }
+    }
+    bool is_full = tally->weight_counts[finding->weight] == MOST_OF_A_WEIGHT;
+    tally->has_dropped |= is_full;
+    return is_full;
+}
+
+void tally_add(struct tally *tally, const struct finding *finding) {
+    struct dim3 thread = finding->thread.thread, block = finding->thread.block;
+    tally->weight_counts[finding->weight]++;
+    ARRAY_PUSH(tally->entries, (struct tally_entry){
+                                   key_of(finding), 1, {thread, thread}, {block, block}, *finding});
+}
+
+static const char *span_text(struct arena *arena, struct span span) {
+    const uint32_t low[] = {span.low.x, span.low.y, span.low.z},
+                   high[] = {span.high.x, span.high.y, span.high.z};
+    AUTO_TEXT text = {0};
+    for (size_t i = 0; i < COUNT_OF(low); i++) {
+        text_add(&text, "%s%u", i ? "," : "", low[i]);
+        if (high[i] > low[i])
+            text_add(&text, "..%u", high[i]);
+    }
+    return arena_format(arena, "(%s)", text.data);
+}
+
+static void name_occurrences(struct arena *arena, const char *path, struct finding *finding) {
+    const struct evidence *first = finding->evidence.items;
+    uint64_t hash = hash_string(hash_string(HASH_START, path), first->text);
+    hash = hash_bytes(hash, &first->line.value, sizeof(first->line.value));
+    for (size_t i = 0; i < finding->occurrences.count; i++)
+        finding->occurrences.items[i].id =
+            arena_format(arena, "%016" PRIx64, hash_bytes(hash, &i, sizeof(i)));
+}
+
+void tally_finish(struct tally *tally, const char *path, struct report *report) {
+    struct arena *arena = &report->arena;
+    ARRAY_FOR_EACH(entry, tally->entries) {
+        struct finding *finding = &entry->finding;
+        if (finding->thread.known)
+            finding->thread_count = just(entry->lines);
+        if (entry->lines > 1)
+            ARRAY_PUSH(
+                finding->details,
+                (struct detail){"threads",
+                                arena_format(arena, "%s reports, from threads %s of blocks %s",
+                                             grouped_digits(entry->lines).text,
+                                             span_text(arena, entry->threads),
+                                             span_text(arena, entry->blocks))});
+        if (tally->has_dropped && tally->weight_counts[finding->weight] == MOST_OF_A_WEIGHT)
+            finding_assume(finding, "The log has more than 32 different failures of this kind; "
+                                    "only the first are reported.");
+        finding->evidence.items[0].path = path;
+        name_occurrences(arena, path, finding);
+        report_add(report, finding);
+    }
+    free(tally->entries.items);
+}

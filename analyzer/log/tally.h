@@ -1,0 +1,18 @@
+// Folds a log's repeated reports, in bounded memory.
+#pragma once
+
+#include "finding/report.h"
+
+struct tally {
+    ARRAY_OF(struct tally_entry) entries;
+    size_t weight_counts[WEIGHT_HARDWARE + 1], occurrence_count;
+    bool has_dropped;
+};
+
+// Counts a finding whose strings are in a scratch arena, if one like it is there already.
+// Otherwise returns false: read the line again into the report's arena, and call tally_add().
+bool tally_repeat(struct tally *tally, struct arena *arena, const struct finding *finding);
+// Takes the finding over.
+void tally_add(struct tally *tally, const struct finding *finding);
+// Moves the findings to the report, and ends the tally.
+void tally_finish(struct tally *tally, const char *path, struct report *report);
