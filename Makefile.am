@@ -1,8 +1,9 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/analyzer -I$(top_srcdir)/plugin \
 	-DPKGDATADIR='"$(pkgdatadir)"'
 # Replay changes the rounding mode, as GPU instructions do.
-AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden -frounding-math -Wall -Wextra -Wshadow \
-	-Wformat=2 -Wvla -Wno-missing-field-initializers $(WERROR) $(SANITIZERS)
+COMMON_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden -frounding-math -Wall -Wextra -Wshadow \
+	-Wformat=2 -Wvla -Wno-missing-field-initializers $(WERROR)
+AM_CFLAGS = $(COMMON_CFLAGS) $(SANITIZERS)
 
 bin_PROGRAMS = analyzer/cuwhy
 noinst_LIBRARIES = analyzer/libcuwhy.a
@@ -12,6 +13,7 @@ ARFLAGS = cr
 
 include analyzer/sources.am
 include plugin/gdb/gdb.am
+include plugin/record/record.am
 include tests/tests.am
 
 dist_doc_DATA = README.md LICENSE

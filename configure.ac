@@ -50,6 +50,20 @@ AC_SUBST([SANITIZERS])
 AC_ARG_ENABLE([gdb-library], [AS_HELP_STRING([--disable-gdb-library], [do not build libcuwhy-gdb.so])])
 AM_CONDITIONAL([BUILD_GDB_LIBRARY], [test "$enable_gdb_library" != no && test -z "$SANITIZERS"])
 
+AC_ARG_WITH([cupti], [AS_HELP_STRING([--with-cupti=DIR],
+            [the folder with cuda.h and cupti.h; --without-cupti builds no recorder])])
+AS_CASE([$with_cupti], [""|yes], [cuda_include=${CUDA_HOME:-/usr/local/cuda}/include], [cuda_include=$with_cupti])
+CUDA_CPPFLAGS="-isystem $cuda_include -isystem $cuda_include/../extras/CUPTI/include"
+AS_IF([test "$with_cupti" != no], [
+  plain_cppflags=$CPPFLAGS
+  CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS"
+  AC_CHECK_DECL([CUPTI_CBID_STATE_FATAL_ERROR], [has_cupti=yes], [], [#include <cupti.h>])
+  CPPFLAGS=$plain_cppflags])
+AS_IF([test -z "$has_cupti" && test "${with_cupti:-no}" != no],
+      [AC_MSG_ERROR([cupti.h of CUDA 12.2 or later is not in $cuda_include])])
+AC_SUBST([CUDA_CPPFLAGS])
+AM_CONDITIONAL([BUILD_RECORDER], [test "$has_cupti" = yes])
+
 AC_ARG_VAR([PYTHON], [the Python that runs the tests; it needs pytest, jsonschema and NumPy])
 : "${PYTHON:=python3}"
 

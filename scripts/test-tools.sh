@@ -39,6 +39,11 @@ want_wheel() {
     fi
 }
 
+want_headers() {
+    want_environment headers --no-deps cuda-nvml-dev=13.2 cuda-cudart-dev_linux-64=13.2 \
+        cuda-crt-dev_linux-64=13.2 cuda-cupti-dev=13.2 cuda-cupti=13.2 libcublas-dev=13.3 libcudnn-dev=9
+}
+
 want_test_tools() {
     want_environment python python=3.12 pip pytest pytest-xdist jsonschema numpy zstandard
     want_environment cuda 'cuda-gdb=13.2.20=hba*' cuda-nvdisasm=13.2 zstd lz4-c
@@ -47,7 +52,7 @@ want_test_tools() {
     want_environment libtorch-2.10.0 --no-deps 'libtorch=2.10.0=cuda130_mkl*'
     have nvcc || want_environment nvcc cuda-nvcc=13.0
     want_environment cuobjdump --no-deps cuda-cuobjdump=13.2
-    want_environment headers --no-deps cuda-nvml-dev=13.2 cuda-cudart-dev_linux-64=13.0 libcublas-dev=13.1 libcudnn-dev=9
+    want_headers
     [ -f /usr/local/cuda/include/nccl.h ] || want_environment nccl --no-deps nccl
     want_wheel triton triton==3.6.0
 }
@@ -71,6 +76,7 @@ need_linters() {
         have "$tool" || missing+=("$tool")
     done
     need_packages "${missing[@]}"
+    CI=true want_headers
     CI=true want_environment linters ruff=0.16 mypy
     export PATH=$PATH:$CUWHY_TOOLS/linters/bin
 }

@@ -181,7 +181,8 @@ static enum cause judge(struct inquest *inquest, bool is_replayed) {
                                                    pointer->patch.value};
     if (exception_is_misalignment(inquest->site->exception))
         return inquest->pass->address.known ? CAUSE_MISALIGNED : CAUSE_UNKNOWN;
-    if (inquest->site->exception == EXCEPTION_INVALID_ADDRESS_SPACE)
+    if (inquest->site->exception == EXCEPTION_INVALID_ADDRESS_SPACE &&
+        inquest->site->space != IN_GLOBAL)
         return CAUSE_WRONG_SPACE;
     enum cause cause = judge_pointer(inquest);
     if (pointer && (cause || (!inquest->evidence.pointer.known && inquest->elements.count == 1)))

@@ -70,7 +70,8 @@ enum suspicion suspicion_of(const struct access_site *site, const struct thread 
                             enum space space, uint64_t address, struct maybe pointer) {
     if (exception_is_misalignment(site->exception) || (!site->exception && address % site->size))
         return address % site->size ? SUSPICION_CERTAIN : SUSPICION_NONE;
-    if (site->exception == EXCEPTION_INVALID_ADDRESS_SPACE)
+    // A wild global address gets this exception too, if it hits the shared or the local window.
+    if (site->exception == EXCEPTION_INVALID_ADDRESS_SPACE && site->space != IN_GLOBAL)
         return space == SPACE_LOCAL ? SUSPICION_CERTAIN : SUSPICION_UNTOLD;
     if (space == SPACE_GLOBAL)
         return suspicion_of_global(site, address, pointer);

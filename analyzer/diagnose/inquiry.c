@@ -177,7 +177,10 @@ struct inquiry inquire(struct scene *scene, const struct thread *thread, const s
         file.goal.assert_routine = 0;
     struct register_file saved, uniform;
     scene->target->operations->registers(scene->target, thread, &saved, &uniform);
-    enum agreement trust = calls->is_in_driver ? stack_pointer_agreement(&file, &saved) : AGREES;
+    // cuda-gdb hides the driver's frames, and still shows their registers.
+    enum agreement trust = stack_pointer_agreement(&file, &saved);
+    if (trust == AGREEMENT_NONE && !calls->is_in_driver)
+        trust = AGREES;
 
     struct inquiry inquiry = attempt(&file, 0, &saved);
     if (!inquiry.has_arrived)

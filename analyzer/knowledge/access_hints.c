@@ -51,7 +51,9 @@ void add_access_hints(struct finding *finding, struct arena *arena,
                       const struct access_evidence *evidence) {
     switch (evidence->cause) {
     case CAUSE_UNKNOWN:
+        break;
     case CAUSE_WRONG_SPACE:
+        HINT("likely-causes", "A common cause is an atomic operation on a local variable.");
         break;
     case CAUSE_MISALIGNED:
         hint_at_misalignment(finding, arena, evidence);

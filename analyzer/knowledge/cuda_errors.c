@@ -1,4 +1,4 @@
-// cudaError_t and CUresult, as of CUDA 13.0. The two have shared their numbers since 10.1.
+// cudaError_t and CUresult, as of CUDA 13.2. The two have shared their numbers since 10.1.
 #include "knowledge/statuses.h"
 
 // clang-format off
@@ -33,6 +33,8 @@ static const struct status_code codes[] = {
      {HARMLESS, "the profiler had already stopped"}, 58, "PROFILER_ALREADY_STOPPED"},
     {9, "InvalidConfiguration", "invalid configuration argument",
      {CAUSE(LAUNCH_CONFIG), "a kernel's grid or block has a size that the GPU does not allow", "check-launch-size"}},
+    {10, "VersionTranslation", NULL,
+     {CALL, "the runtime is too old to understand what the driver says about a graph's node"}},
     {12, "InvalidPitchValue", "invalid pitch argument",
      {CALL, "a two-dimensional copy has a pitch that is too small or too large", "check-call"}},
     {13, "InvalidSymbol", "invalid device symbol",
@@ -281,6 +283,8 @@ static const struct status_code codes[] = {
      {CALL, "the resources are too few for this call, or do not suit it"}, 0, "INVALID_RESOURCE_CONFIGURATION"},
     {916, NULL, "an error happened during the key rotation sequence",
      {CAUSE(DRIVER), "confidential computing failed to change its keys"}, 0, "KEY_ROTATION"},
+    {917, "StreamDetached", NULL,
+     {CALL, "the stream's green context has been destroyed", "check-context"}, 0, "STREAM_DETACHED"},
     {999, "Unknown", "unknown error",
      {VAGUE(DRIVER), "the driver failed without saying why", "reload-driver"}, 30, "UNKNOWN"},
     {10000, "ApiFailureBase", "api failure base",

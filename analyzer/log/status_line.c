@@ -154,8 +154,8 @@ bool read_status_number(const struct passage *passage, const struct status_famil
         return false;
     const struct status_code *now = status_numbered(family, number.value, false),
                              *old = status_numbered(family, number.value, true);
-    // The profiler's codes, which took the numbers 5 to 8, are hardly ever printed.
-    bool prefers_old = old && (!now || (number.value >= 4 && number.value <= 8));
+    // The codes that took the numbers 4 to 10 are hardly ever printed.
+    bool prefers_old = old && (!now || (number.value >= 4 && number.value <= 10));
     if (!apply_status(passage, (struct known_status){family, prefers_old ? old : now}, finding))
         return false;
     if (now && old)

@@ -98,11 +98,7 @@ def disassemble(cubin: Path, symbol_index: int | None = None, arch: int = 90) ->
 
 
 def header(name: str) -> Path:
-    """One of NVIDIA's: the toolkit's own, or else the one that ./bootstrap has got."""
-    own = Path("/usr/local/cuda/include", name)
-    found = (
-        [own]
-        if own.exists()
-        else [*TOOLS.glob(f"headers/**/{name}"), *TOOLS.glob(f"nccl/**/{name}")]
-    )
+    """One of NVIDIA's: the one that ./bootstrap has got, or else the toolkit's own."""
+    found = [*TOOLS.glob(f"headers/**/{name}"), *TOOLS.glob(f"nccl/**/{name}")]
+    found += Path("/usr/local/cuda/include").glob(name)
     return found[0] if found else installed(f"headers/include/{name}")

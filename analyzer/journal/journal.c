@@ -1,0 +1,139 @@
+#include "journal/journal.h"
+
+#include <stddef.h>
+
+// Well above what the recorder's largest file holds.
+enum {
+    MOST_SLOTS = 1 << 23
+};
+
+static const size_t RECORD_SIZES[TABLE_COUNT] = {
+    sizeof(struct journal_module), sizeof(struct journal_block), sizeof(struct journal_block),
+    sizeof(struct journal_launch)};
+
+// The process may still be writing, so the commit word has to be the same after the copy.
+static bool copy_record(struct bytes slot, size_t size, void *record) {
+    if (!bytes_number(slot, 0, sizeof(uint64_t)) || !bytes_copy(slot, 0, size, record))
+        return false;
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return *(uint64_t *)record && memcmp(record, slot.data, sizeof(uint64_t)) == 0;
+}
+
+static void take_record(struct journal *journal, enum journal_table_kind kind, struct bytes slot) {
+    union {
+        struct journal_module module;
+        struct journal_block block;
+        struct journal_launch launch;
+    } record;
+    if (!copy_record(slot, RECORD_SIZES[kind], &record))
+        return;
+    if (kind == TABLE_MODULES) {
+        record.module.path[sizeof(record.module.path) - 1] = '\0';
+        record.module.build_id_size =
+            MIN(record.module.build_id_size, sizeof(record.module.build_id));
+        ARRAY_PUSH(journal->modules, record.module);
+    } else if (kind == TABLE_LAUNCHES) {
+        record.launch.name[sizeof(record.launch.name) - 1] = '\0';
+        record.launch.parameter_size = MIN(record.launch.parameter_size, JOURNAL_PARAMETER_SIZE);
+        ARRAY_PUSH(journal->launches, record.launch);
+    } else if (record.block.kind < BLOCK_KIND_COUNT && record.block.size <= INT64_MAX) {
+        if (kind == TABLE_LIVE)
+            ARRAY_PUSH(journal->live, record.block);
+        else
+            ARRAY_PUSH(journal->freed, record.block);
+    }
+}
+
+static int compare_commits(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+// A process that was killed inside a free has that block in both tables.
+static void drop_half_freed(struct journal *journal) {
+    const struct journal_block *last =
+        journal->freed.count ? &journal->freed.items[journal->freed.count - 1] : NULL;
+    for (size_t i = 0; last && i < journal->live.count; i++)
+        if (journal->live.items[i].made_at == last->made_at)
+            journal->live.items[i] = journal->live.items[--journal->live.count];
+}
+
+struct error *journal_read(struct bytes file, struct journal *journal) {
+    *journal = (struct journal){0};
+    struct journal_header *header = &journal->header;
+    if (!bytes_copy(file, 0, sizeof(*header), header))
+        return error_create("the journal is cut inside its header");
+    if (header->version != JOURNAL_VERSION)
+        return error_create("the journal has format %u, and this cuwhy reads only %d",
+                            header->version, JOURNAL_VERSION);
+    header->host[sizeof(header->host) - 1] = '\0';
+    for (int kind = 0; kind < TABLE_COUNT; kind++) {
+        const struct journal_table *table = &header->tables[kind];
+        if (table->slot_size < RECORD_SIZES[kind] || table->slot_count > MOST_SLOTS)
+            return error_create("the journal is damaged: its table %d has %u slots of %u bytes",
+                                kind, table->slot_count, table->slot_size);
+        uint64_t size = (uint64_t)table->slot_size * table->slot_count;
+        struct bytes slots = bytes_slice(file, table->offset, size);
+        journal->is_cut |= slots.size < size;
+        // Slots are used from the first on.
+        for (uint64_t i = 0;
+             i < MIN(table->slot_count, table->written + 1) && i * table->slot_size < slots.size;
+             i++)
+            take_record(journal, kind, bytes_slice(slots, i * table->slot_size, table->slot_size));
+    }
+    journal->has_lost_frees =
+        header->tables[TABLE_FREED].written > header->tables[TABLE_FREED].slot_count;
+    journal->has_lost_launches =
+        header->tables[TABLE_LAUNCHES].written > header->tables[TABLE_LAUNCHES].slot_count;
+    if (journal->freed.items)
+        qsort(journal->freed.items, journal->freed.count, sizeof(struct journal_block),
+              compare_commits);
+    if (journal->launches.items)
+        qsort(journal->launches.items, journal->launches.count, sizeof(struct journal_launch),
+              compare_commits);
+    drop_half_freed(journal);
+    return NULL;
+}
+
+void journal_deinit(struct journal *journal) {
+    free(journal->modules.items);
+    free(journal->live.items);
+    free(journal->freed.items);
+    free(journal->launches.items);
+}
+
+static bool may_hold(const struct journal_block *block, bool of_tensors, uint64_t address,
+                     uint64_t moment) {
+    return block->kind != BLOCK_RESERVED && (block->kind == BLOCK_TENSOR) == of_tensors &&
+           block->made_at < moment && address - block->address < MAX(block->size, 1);
+}
+
+// Of the blocks that have held the address, the one made last counts.
+struct tenancy journal_tenancy(const struct journal *journal, bool of_tensors, uint64_t address,
+                               uint64_t moment) {
+    struct tenancy tenancy = {0};
+    ARRAY_FOR_EACH(block, journal->live)
+        if (may_hold(block, of_tensors, address, moment) &&
+            (!tenancy.block || block->made_at > tenancy.block->made_at))
+            tenancy = (struct tenancy){block, false};
+    ARRAY_FOR_EACH(block, journal->freed)
+        if (may_hold(block, of_tensors, address, moment) &&
+            (!tenancy.block || block->made_at > tenancy.block->made_at))
+            tenancy = (struct tenancy){block, block->commit < moment};
+    return tenancy;
+}
+
+bool journal_may_lack_blocks(const struct journal *journal) {
+    return journal->is_cut ||
+           journal->header.flags & (JOURNAL_LOST_BLOCKS | JOURNAL_LOST_CALLBACKS);
+}
+
+const char *journal_gap(const struct journal *journal) {
+    if (journal->is_cut)
+        return "the file is cut";
+    if (journal->header.flags & JOURNAL_LOST_CALLBACKS)
+        return "CUPTI did not report to the recorder";
+    if (journal->header.flags & JOURNAL_LOST_BLOCKS)
+        return "it had no room for all live blocks, and CUWHY_RECORD_MIB makes more";
+    return NULL;
+}

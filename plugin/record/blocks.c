@@ -1,0 +1,119 @@
+// The table of live blocks, and the ring of freed ones.
+#include <stdlib.h>
+
+#include "recorder.h"
+
+// Finds a live block's slot by its address. Slots are numbered from 1 here, so that 0 is none.
+static struct {
+    uint32_t *buckets;
+    uint32_t *next; // in a bucket, in the list of unused slots, or in a ticket
+    uint32_t size, used, unused;
+} slots;
+
+static struct journal_block *block_in(const struct journal_file *file, uint32_t slot) {
+    return journal_slot(file, TABLE_LIVE, slot - 1);
+}
+
+static uint32_t *bucket_of(uint64_t address) {
+    return &slots.buckets[(address * UINT64_C(0x9e3779b97f4a7c15) >> 32) % slots.size];
+}
+
+static void push(uint32_t *list, uint32_t slot) {
+    slots.next[slot] = *list;
+    *list = slot;
+}
+
+// One address can start a reservation, a mapping and a tensor at once.
+static int layer_of(enum block_kind kind) {
+    return kind == BLOCK_RESERVED || kind == BLOCK_TENSOR ? (int)kind : BLOCK_DEVICE;
+}
+
+static uint32_t detach(const struct journal_file *file, enum block_kind kind, uint64_t address) {
+    for (uint32_t *link = slots.size ? bucket_of(address) : NULL; link && *link;
+         link = &slots.next[*link]) {
+        uint32_t slot = *link;
+        const struct journal_block *block = block_in(file, slot);
+        if (block->address == address && layer_of(block->kind) == layer_of(kind)) {
+            *link = slots.next[slot];
+            return slot;
+        }
+    }
+    return 0;
+}
+
+static uint32_t take_slot(const struct journal_file *file) {
+    uint32_t count = file->header->tables[TABLE_LIVE].slot_count, slot = slots.unused;
+    if (!slots.size && (slots.buckets = calloc(2 * (size_t)count + 1, sizeof(uint32_t)))) {
+        slots.next = slots.buckets + count;
+        slots.size = count;
+    }
+    if (slot)
+        slots.unused = slots.next[slot];
+    return slot ?: slots.used < slots.size ? ++slots.used : 0;
+}
+
+void record_block(enum block_kind kind, uint64_t address, uint64_t size, int device) {
+    struct journal_block block = {0, address, size, .kind = kind, .device = device};
+    take_stack(kind == BLOCK_TENSOR ? STACK_TENSOR : STACK_ALLOC, &block.maker);
+    struct journal_file *file = recorder_lock();
+    if (!file)
+        return;
+    // A block that is still there went with its context, without a free.
+    uint32_t slot = detach(file, kind, address) ?: take_slot(file);
+    if (slot) {
+        block.made_at = file->clock + 1;
+        journal_retract(block_in(file, slot));
+        *block_in(file, slot) = block;
+        journal_commit(file, block_in(file, slot));
+        push(bucket_of(address), slot);
+        file->header->tables[TABLE_LIVE].written++;
+    } else {
+        file->header->flags |= JOURNAL_LOST_BLOCKS;
+    }
+    if (kind == BLOCK_TENSOR)
+        file->header->flags |= JOURNAL_HAS_TENSORS;
+    recorder_unlock();
+}
+
+// The ticket is the head of a list of slots, with the kind above it.
+uint64_t begin_free(enum block_kind kind, uint64_t address, uint64_t size) {
+    struct journal_file *file = recorder_lock();
+    if (!file)
+        return 0;
+    uint32_t list = 0;
+    for (uint64_t at = address, slot = 1; slot && (at == address || at - address < size);) {
+        slot = detach(file, kind, at);
+        if (slot) {
+            push(&list, slot);
+            at += block_in(file, slot)->size;
+        }
+    }
+    recorder_unlock();
+    return list ? (uint64_t)kind << 32 | list : 0;
+}
+
+// The freed record is committed before the live one goes, so that one of them always counts.
+void end_free(uint64_t ticket, bool has_succeeded, const uint64_t *stream) {
+    struct journal_stack freer = {0};
+    if (ticket && has_succeeded)
+        take_stack(ticket >> 32 == BLOCK_TENSOR ? STACK_TENSOR : STACK_FREE, &freer);
+    struct journal_file *file = ticket ? recorder_lock() : NULL;
+    if (!file)
+        return;
+    for (uint32_t slot = ticket, next; slot; slot = next) {
+        struct journal_block block = *block_in(file, slot);
+        next = slots.next[slot];
+        push(has_succeeded ? &slots.unused : bucket_of(block.address), slot);
+        if (!has_succeeded)
+            continue;
+        block.commit = 0;
+        block.freer = freer;
+        block.is_freed_in_stream = stream != NULL;
+        block.free_stream = stream ? *stream : 0;
+        struct journal_block *freed = journal_claim(file, TABLE_FREED);
+        *freed = block;
+        journal_commit(file, freed);
+        journal_retract(block_in(file, slot));
+    }
+    recorder_unlock();
+}
