@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/analyzer -I$(top_srcdir)/plugin \
-	-DPKGDATADIR='"$(pkgdatadir)"'
+	-DPKGDATADIR='"$(pkgdatadir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 # Replay changes the rounding mode, as GPU instructions do.
 COMMON_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden -frounding-math -Wall -Wextra -Wshadow \
 	-Wformat=2 -Wvla -Wno-missing-field-initializers $(WERROR)

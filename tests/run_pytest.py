@@ -13,5 +13,7 @@ if missing:
     sys.exit(bool(os.environ.get("CI")))
 
 parallel = ["-n", "auto"] if find_spec("xdist") else []
+if os.environ.get("CUWHY_CAPTURE"):
+    os.environ["CUWHY_CAPTURE"] = os.path.abspath(os.environ["CUWHY_CAPTURE"])
 os.chdir(Path(__file__).parents[1])
 os.execv(sys.executable, [sys.executable, "-m", "pytest", *parallel, *sys.argv[1:]])

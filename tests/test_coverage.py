@@ -89,7 +89,8 @@ def test_global_memory_instructions_decode_as_nvdisasm_reads_them(library, arch,
             different.append((ours, text))
     total = sum(counts.values())
     print(
-        f"{library}, sm_{arch}: {agreed:,} of {total:,} agree; {totals['bulk']:,} bulk copies; {totals['all']:,} instructions in all"
+        f"{library}, sm_{arch}: {agreed:,} of {total:,} agree; "
+        f"{totals['bulk']:,} bulk copies; {totals['all']:,} instructions in all"
     )
     print("not claimed:", unclaimed.most_common(6))
     assert different[:10] == []

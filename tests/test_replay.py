@@ -106,7 +106,8 @@ def compare(seeds, arch, build, folder):
     ]
     unknown = Counter(line.split()[0] for line, answer in zip(lines, answers) if answer == "?")
     print(
-        f"sm_{arch} {build}: {len(kernels)} kernels, {len(wrong)} wrong, {len(unknown)} with an unknown: {list(unknown)}"
+        f"sm_{arch} {build}: {len(kernels)} kernels, {len(wrong)} wrong, "
+        f"{len(unknown)} with an unknown: {list(unknown)}"
     )
     assert truths.count("none") < len(truths) / 4
     assert wrong == []

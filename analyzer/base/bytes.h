@@ -45,6 +45,15 @@ static inline const char *bytes_string(struct bytes bytes, uint64_t offset) {
     return rest.data && memchr(rest.data, 0, rest.size) ? (const char *)rest.data : NULL;
 }
 
+static inline bool has_prefix(struct bytes bytes, const char *prefix) {
+    return bytes.data && bytes.size >= strlen(prefix) &&
+           memcmp(bytes.data, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool contains(struct bytes bytes, const char *text) {
+    return bytes.data && memmem(bytes.data, bytes.size, text, strlen(text));
+}
+
 static inline uint64_t low_bits(unsigned count) {
     return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }

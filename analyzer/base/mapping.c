@@ -2,11 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/paths.h"
 
 // Above the memory of eight of the largest GPUs.
 #define LARGEST_COPY (UINT64_C(4) << 40)
@@ -14,14 +15,16 @@
 bool write_fully(int fd, struct bytes bytes) {
     while (bytes.size) {
         ssize_t written = write(fd, bytes.data, bytes.size);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){fd, POLLOUT}, 1, -1);
+        else if (written < 0 && errno != EINTR)
             return false;
         bytes = bytes_slice(bytes, MAX(written, 0), SIZE_MAX);
     }
     return true;
 }
 
-static struct error *map_file(int fd, struct bytes *mapping) {
+struct error *mapping_of_file(int fd, struct bytes *mapping) {
     struct stat status;
     if (fstat(fd, &status) != 0)
         return error_from_errno("cannot read");
@@ -58,9 +61,7 @@ static struct error *copy_sparsely(struct stream *stream, int fd, const char *fo
 }
 
 struct error *unpack_to_file(struct stream *stream, int *fd) {
-    const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder)
-        folder = "/tmp";
+    const char *folder = temporary_folder();
     AUTO_TEXT path = {0};
     text_add(&path, "%s/cuwhy-XXXXXX", folder);
     *fd = mkostemp(path.data, O_CLOEXEC);
@@ -75,10 +76,10 @@ struct error *unpack_to_file(struct stream *stream, int *fd) {
 
 struct error *mapping_create(struct stream *stream, struct bytes *mapping) {
     if (stream_plain_file(stream) >= 0)
-        return map_file(stream_plain_file(stream), mapping);
+        return mapping_of_file(stream_plain_file(stream), mapping);
     int fd;
     TRY(unpack_to_file(stream, &fd));
-    struct error *error = map_file(fd, mapping);
+    struct error *error = mapping_of_file(fd, mapping);
     close(fd);
     return error;
 }
@@ -88,7 +89,7 @@ struct bytes mapping_of_path(const char *path) {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return mapping;
-    error_destroy(map_file(fd, &mapping));
+    error_destroy(mapping_of_file(fd, &mapping));
     close(fd);
     return mapping;
 }

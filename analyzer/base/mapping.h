@@ -8,6 +8,7 @@
 MUST_CHECK struct error *mapping_create(struct stream *stream, struct bytes *mapping);
 // That copy itself.
 MUST_CHECK struct error *unpack_to_file(struct stream *stream, int *fd);
+MUST_CHECK struct error *mapping_of_file(int fd, struct bytes *mapping);
 // A plain file; empty if it cannot be read.
 struct bytes mapping_of_path(const char *path);
 void mapping_destroy(struct bytes *mapping);

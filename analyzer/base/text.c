@@ -65,6 +65,10 @@ static bool is_printable(uint32_t code) {
 // The length of the printable character at `at`, or 0.
 static size_t printable_length(const unsigned char *at) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    // CI runners take these for commands, anywhere in a line.
+    if (*at == '#' &&
+        (starts_with((const char *)at, "##[") || starts_with((const char *)at, "##vso[")))
+        return 0;
     if (*at < 0x80)
         return is_printable(*at);
     size_t length = *at >= 0xf8 ? 0 : *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : *at >= 0xc0 ? 2 : 0;
@@ -119,6 +123,13 @@ struct digits grouped_digits(uint64_t number) {
         grouped.text[used++] = plain[i];
     }
     return grouped;
+}
+
+size_t utf8_prefix(const char *string, size_t most) {
+    size_t length = strnlen(string, most);
+    while (length && (string[length] & 0xc0) == 0x80)
+        length--;
+    return length;
 }
 
 bool starts_with(const char *string, const char *prefix) {

@@ -24,8 +24,8 @@ void text_add_code_point(struct text *text, uint32_t code);
 const char *text_string(const struct text *text);
 void text_deinit(struct text *text);
 
-// Appends valid UTF-8 for one line: other bytes, control characters and marks that reorder text
-// become \xNN.
+// Appends valid UTF-8 for one line: other bytes, control characters, marks that reorder text and
+// the start of a CI runner's command become \xNN.
 void text_add_printable(struct text *text, const char *string);
 
 char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
@@ -40,6 +40,8 @@ struct digits {
 // 1234567 as "1,234,567"
 struct digits grouped_digits(uint64_t number);
 
+// The length of the longest start of valid UTF-8 that has at most `most` bytes.
+size_t utf8_prefix(const char *string, size_t most);
 bool starts_with(const char *string, const char *prefix);
 // What follows the last slash or backslash; NULL for NULL.
 const char *file_name_of(const char *path);

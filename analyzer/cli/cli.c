@@ -9,7 +9,7 @@
 struct console console;
 static jmp_buf command_end;
 
-enum status run_command(const struct command *command, int argc, char **argv) {
+enum status execute_command(const struct command *command, int argc, char **argv) {
     optind = 0; // makes getopt start afresh
     switch (setjmp(command_end)) {
     case 0:
@@ -76,8 +76,11 @@ static bool parse_colour(const struct command *command, const char *when) {
 
 int next_option(const struct command *command, int argc, char **argv, const struct option *options,
                 struct common_options *common) {
+    const char *own = command->short_options ?: "";
+    char letters[16];
+    snprintf(letters, sizeof(letters), "%s:hv%s", *own == '+' ? "+" : "", own + (*own == '+'));
     for (opterr = 0;;) {
-        int option = getopt_long(argc, argv, ":hv", options, NULL);
+        int option = getopt_long(argc, argv, letters, options, NULL);
         switch (option) {
         case OPTION_FORMAT:
             common->format = optarg;

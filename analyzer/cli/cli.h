@@ -16,10 +16,11 @@ struct command {
     const char *name, *synopsis, *summary;
     const char *help; // what follows the usage line
     enum status (*run)(int argc, char **argv);
+    const char *short_options; // as for getopt, beyond -h and -v; "+" stops at the first operand
 };
 
 extern const struct command diagnose_command, args_command, addr_command, tensor_command,
-    gdb_command, explain_command, doctor_command;
+    gdb_command, explain_command, doctor_command, shrink_command, run_command;
 
 // Where commands write and what they read. The debugger's extension, which runs them inside another
 // program, changes it.
@@ -36,7 +37,7 @@ struct console {
 extern struct console console;
 
 // Runs a command to its end, or to a call of leave().
-enum status run_command(const struct command *command, int argc, char **argv);
+enum status execute_command(const struct command *command, int argc, char **argv);
 _Noreturn void leave(enum status status);
 
 // Prints "cuwhy: SUBJECT: message" and destroys the error. `subject` may be NULL.

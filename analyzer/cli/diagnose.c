@@ -1,92 +1,87 @@
 // cuwhy diagnose
 #include <string.h>
 
-#include "cli/cli.h"
-#include "cli/output.h"
+#include "cli/batch.h"
 #include "cli/read_input.h"
-#include "knowledge/causes.h"
+#include "cli/reporting.h"
 
 enum {
-    OPTION_OUTPUT = FIRST_OWN_OPTION,
-    OPTION_TEE,
-    MOST_OUTPUTS = 32
+    OPTION_TEE = FIRST_OPTION_AFTER_REPORTING,
+    OPTION_INCLUDE,
+    OPTION_JOBS,
+    MOST_INCLUDES = 64
 };
 
-struct extra_output {
-    report_writer *write;
-    const char *path;
+struct request {
+    struct reporting reporting;
+    bool is_teed;
+    size_t jobs, include_count;
+    const char *includes[MOST_INCLUDES];
 };
 
-static report_writer *writer_or_exit(const char *name) {
-    report_writer *write = report_writer_named(name);
-    if (!write)
-        leave(usage_error(&diagnose_command, "unknown format %s; there are %s", name,
-                          REPORT_FORMAT_NAMES));
-    return write;
+static struct request parse(int argc, char **argv) {
+    static const struct option options[] = {REPORTING_OPTIONS,
+                                            {"tee", no_argument, NULL, OPTION_TEE},
+                                            {"include", required_argument, NULL, OPTION_INCLUDE},
+                                            {"jobs", required_argument, NULL, OPTION_JOBS},
+                                            {0}};
+    struct request request = {{default_options()}};
+    for (int option; (option = next_option_after_reporting(&diagnose_command, argc, argv, options,
+                                                           &request.reporting)) != -1;) {
+        char *end;
+        if (option == OPTION_TEE)
+            request.is_teed = true;
+        else if (option == OPTION_INCLUDE && request.include_count < MOST_INCLUDES)
+            request.includes[request.include_count++] = optarg;
+        else if (option == OPTION_INCLUDE)
+            leave(usage_error(&diagnose_command, "--include can be given %d times at most",
+                              MOST_INCLUDES));
+        else if ((request.jobs = strtoul(optarg, &end, 10)) < 1 || request.jobs > MOST_JOBS || *end)
+            leave(usage_error(&diagnose_command, "--jobs takes a number from 1 to %d", MOST_JOBS));
+    }
+    if (optind == argc)
+        leave(usage_error(
+            &diagnose_command,
+            "no input; name a GPU core dump, a log or a folder, or - for standard input"));
+    if (request.is_teed && strcmp(argv[optind], "-") != 0)
+        leave(usage_error(&diagnose_command,
+                          "--tee copies standard input, so the first input has to be -"));
+    return request;
 }
 
-static struct extra_output parse_output(char *text) {
-    char *equals = strchr(text, '=');
-    if (!equals || !equals[1])
-        leave(
-            usage_error(&diagnose_command, "--output takes FORMAT=FILE, such as json=report.json"));
-    *equals = '\0';
-    return (struct extra_output){writer_or_exit(text), equals + 1};
-}
-
-static struct error *write_output(const struct extra_output *extra, const struct report *report,
-                                  struct style style, char **inputs) {
-    struct output output;
-    TRY(output_open(extra->path, inputs, report->inputs.count, &output));
-    style.has_colour = false;
-    extra->write(output.file, report, style);
-    return output_finish(&output);
+static void list_inputs(const struct request *request, char **paths, size_t count,
+                        struct listing *listing) {
+    for (size_t i = 0; i < request->include_count; i++)
+        ARRAY_PUSH(listing->includes, request->includes[i]);
+    // What an earlier run wrote there is about to be replaced.
+    for (size_t i = 0; i < request->reporting.output_count; i++)
+        listing_exclude_report(listing, request->reporting.outputs[i].path);
+    for (size_t i = request->is_teed; i < count; i++)
+        listing_add(listing, paths[i]);
 }
 
 static enum status run(int argc, char **argv) {
-    static const struct option options[] = {COMMON_OPTIONS,
-                                            {"output", required_argument, NULL, OPTION_OUTPUT},
-                                            {"tee", no_argument, NULL, OPTION_TEE},
-                                            {0}};
-    struct common_options common = default_options();
-    struct extra_output extras[MOST_OUTPUTS];
-    size_t extra_count = 0;
-    bool is_teed = false;
-    for (int option;
-         (option = next_option(&diagnose_command, argc, argv, options, &common)) != -1;) {
-        if (option == OPTION_TEE) {
-            is_teed = true;
-            continue;
-        }
-        if (extra_count == MOST_OUTPUTS)
-            return usage_error(&diagnose_command, "--output can be given %d times at most",
-                               MOST_OUTPUTS);
-        extras[extra_count++] = parse_output(optarg);
-    }
-    report_writer *write = writer_or_exit(common.format);
-    if (optind == argc)
-        return usage_error(&diagnose_command,
-                           "no input; name a GPU core dump or a log, or - for standard input");
-    if (is_teed && strcmp(argv[optind], "-") != 0)
-        return usage_error(&diagnose_command,
-                           "--tee copies standard input, so the first input has to be -");
-
+    struct request request = parse(argc, argv);
     CLEANUP(report_deinit) struct report report = {0};
+    CLEANUP(listing_deinit) struct listing listing = {0};
+    if (request.is_teed)
+        read_teed_input(&report);
+    list_inputs(&request, argv + optind, argc - optind, &listing);
+    diagnose_listing(&listing, request.jobs, &report);
+
     bool is_troubled = false;
-    for (int i = optind; i < argc; i++)
-        is_troubled |= !read_input(argv[i], is_teed && i == optind, &report);
-    link_causes(&report);
-    if (!report.findings.count && !is_troubled && !is_teed)
+    ARRAY_FOR_EACH(input, report.inputs)
+        is_troubled |= input->error != NULL;
+    if (!report.findings.count && !is_troubled && !request.is_teed)
         fputs("cuwhy: no CUDA failure was found\n", console.err);
     if (console.observe)
         console.observe(console.context, &report);
-    write(console.out, &report, common.style);
-    fflush(console.out);
-    for (size_t i = 0; i < extra_count; i++) {
-        struct error *error = write_output(&extras[i], &report, common.style, argv + optind);
-        if (error)
-            is_troubled = complain(extras[i].path, error);
-    }
+    AUTO_FREE char **paths = alloc_zeroed(listing.inputs.count + 1, sizeof(*paths));
+    for (size_t i = 0; i < listing.inputs.count; i++)
+        paths[i] = (char *)listing.inputs.items[i].path;
+    paths[listing.inputs.count] = argv[optind];
+    is_troubled |=
+        !write_reports(&request.reporting, &report, console.out, paths, listing.inputs.count + 1);
     return report.findings.count ? STATUS_FINDING : is_troubled ? STATUS_TROUBLE : STATUS_CLEAN;
 }
 
@@ -94,10 +89,11 @@ const struct command diagnose_command = {
     "diagnose",
     "[diagnose] [OPTION]... INPUT...",
     "Say why a CUDA job failed, from its GPU core dumps and its logs.",
-    "An INPUT may be compressed with gzip or zstd; - is standard input.\n\n"
+    "An INPUT is a dump, a log, a journal, an earlier JSON report, or a folder of those.\n"
+    "It may be compressed with gzip or zstd; - is standard input.\n\n"
     "      --tee                 copy standard input to standard output as it arrives\n"
-    "      --format FORMAT       text (the default) or json\n"
-    "      --output FORMAT=FILE  also write this format to a file; can be repeated\n" COMMON_HELP
+    "      --include PATTERN     in folders, read only such files; can be repeated\n"
+    "      --jobs N              read so many files at once\n" REPORTING_HELP
     "\nExit status: 1 if there is a finding; otherwise 2 after any error; otherwise 0.\n",
     run,
 };

@@ -1,18 +1,19 @@
 #include "cli/installation.h"
 
+#include "base/paths.h"
+
 const char *own_program(struct arena *arena) {
-    AUTO_FREE char *path = realpath("/proc/self/exe", NULL);
-    return path ? arena_format(arena, "%s", path) : NULL;
+    return realpath_in(arena, "/proc/self/exe");
 }
 
 static const char *find_file(struct arena *arena, const char *const *folders, const char *name) {
     const char *program = own_program(arena);
     for (; program && *folders; folders++) {
         int prefix = **folders == '/' ? 0 : (int)(file_name_of(program) - program);
-        AUTO_FREE char *path =
-            realpath(arena_format(arena, "%.*s%s/%s", prefix, program, *folders, name), NULL);
+        const char *path =
+            realpath_in(arena, arena_format(arena, "%.*s%s/%s", prefix, program, *folders, name));
         if (path)
-            return arena_format(arena, "%s", path);
+            return path;
     }
     return NULL;
 }
@@ -29,4 +30,10 @@ const char *gdb_script(struct arena *arena, const char *name) {
 const char *gdb_library(struct arena *arena) {
     static const char *const folders[] = {"../lib/cuwhy", "../lib64/cuwhy", "../plugin/gdb", NULL};
     return find_file(arena, folders, "libcuwhy-gdb.so");
+}
+
+const char *recorder_library(struct arena *arena) {
+    static const char *const folders[] = {"../lib/cuwhy", "../lib64/cuwhy", "../plugin/record",
+                                          PKGLIBDIR, NULL};
+    return find_file(arena, folders, "libcuwhy-record.so");
 }

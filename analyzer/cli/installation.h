@@ -7,3 +7,4 @@
 const char *own_program(struct arena *arena);
 const char *gdb_script(struct arena *arena, const char *name);
 const char *gdb_library(struct arena *arena);
+const char *recorder_library(struct arena *arena);

@@ -1,22 +1,20 @@
 // Chooses the command.
+#include <signal.h>
 #include <string.h>
 
 #include "cli/cli.h"
 #include "config.h"
 #include "gdb/bridge.h"
 
-static const struct command *const commands[] = {&diagnose_command, &args_command, &addr_command,
-                                                 &tensor_command,   &gdb_command,  &explain_command,
-                                                 &doctor_command};
+static const struct command *const commands[] = {
+    &diagnose_command, &run_command, &args_command,    &addr_command,  &tensor_command,
+    &shrink_command,   &gdb_command, &explain_command, &doctor_command};
 
 static void print_help(FILE *file) {
     fputs("cuwhy says why a CUDA job failed.\n\n", file);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(file, "  cuwhy %s\n      %s\n", commands[i]->synopsis, commands[i]->summary);
-    fputs("\nA job writes a dump when it fails if it is started with\n"
-          "  CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1 CUDA_COREDUMP_FILE=core.%h.%p.nvcudmp\n\n",
-          file);
-    fprintf(file, "%s\n`cuwhy COMMAND --help` describes the other commands.\n",
+    fprintf(file, "\n%s\n`cuwhy COMMAND --help` describes the other commands.\n",
             diagnose_command.help);
 }
 
@@ -37,12 +35,13 @@ static enum status run(int argc, char **argv) {
         return run_bridge(argc - 1, argv + 1);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i]->name) == 0)
-            return run_command(commands[i], argc - 1, argv + 1);
-    return run_command(&diagnose_command, argc, argv);
+            return execute_command(commands[i], argc - 1, argv + 1);
+    return execute_command(&diagnose_command, argc, argv);
 }
 
 int main(int argc, char **argv) {
     console = (struct console){stdout, stderr};
+    signal(SIGCHLD, SIG_DFL); // if it is ignored, children leave no status
     enum status status = run(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         complain("standard output", error_from_errno("cannot write"));

@@ -3,6 +3,8 @@
 #include "base/mapping.h"
 #include "cli/cli.h"
 #include "dump/dump.h"
+#include "input/dump_name.h"
+#include "target/digest.h"
 
 struct error *open_dump_stream(struct stream *stream, struct open_dump *dump) {
     *dump = (struct open_dump){0};
@@ -18,11 +20,8 @@ struct error *open_dump(const char *path, struct open_dump *dump) {
     }
     CLEANUP(input_close) struct input_file input;
     TRY(input_open(path, &input));
-    struct bytes start;
-    TRY(stream_peek(input.stream, &start));
-    if (!start.size)
-        return error_create("the file is empty, or cut at its very start; the job may have been "
-                            "killed before the driver wrote its dump");
+    if (!input.start.size)
+        return error_create("%s", EMPTY_DUMP);
     if (input.kind != INPUT_DUMP)
         return error_create("this is not a GPU core dump: it does not start as an ELF file");
     return open_dump_stream(input.stream, dump);
@@ -34,6 +33,19 @@ void close_dump(struct open_dump *dump) {
     mapping_destroy(&dump->mapping);
 }
 
+struct occurrence process_of_dump(struct arena *arena, const struct target *target,
+                                  const char *path) {
+    struct occurrence process = occurrence_from_name(arena, path);
+    const struct digest *digest = target->digest;
+    if (digest && digest->pid.known) {
+        process.host = arena_printable(arena, digest->host);
+        process.pid = digest->pid;
+    }
+    if (digest && digest->rank.known)
+        process.rank = digest->rank;
+    return process;
+}
+
 struct error *open_scene(const char *path, struct dumped_kernel *kernel) {
     *kernel = (struct dumped_kernel){0};
     TRY(open_dump(path, &kernel->dump));
@@ -42,7 +54,7 @@ struct error *open_scene(const char *path, struct dumped_kernel *kernel) {
     if (!survey.first_device)
         return error_create("the dump has lost its GPU's state");
     struct incident idle = {.device = survey.first_device};
-    scene_init(&kernel->scene, kernel->dump.target, &kernel->arena,
+    scene_init(&kernel->scene, kernel->dump.target, NULL, &kernel->arena,
                survey.incidents.count ? survey.incidents.items : &idle);
     return NULL;
 }
@@ -54,7 +66,8 @@ struct error *open_kernel(const char *path, struct dumped_kernel *kernel) {
     if (kernel->scene.grid)
         return error_create("the dump holds no readable code for the kernel");
     return error_create("the dump holds no running kernel%s",
-                        kernel->dump.target->lost_bytes ? "; it is cut" : "");
+                        kernel->scene.target && kernel->scene.target->lost_bytes ? "; it is cut"
+                                                                                 : "");
 }
 
 void close_kernel(struct dumped_kernel *kernel) {

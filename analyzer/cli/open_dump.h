@@ -13,6 +13,9 @@ struct open_dump {
 MUST_CHECK struct error *open_dump(const char *path, struct open_dump *dump);
 MUST_CHECK struct error *open_dump_stream(struct stream *stream, struct open_dump *dump);
 void close_dump(struct open_dump *dump);
+// The host, pid and rank: as a shrunk dump has kept them, or from the file's name.
+struct occurrence process_of_dump(struct arena *arena, const struct target *target,
+                                  const char *path);
 
 // For the commands that ask about the kernel that failed, or that was running if none did.
 struct dumped_kernel {

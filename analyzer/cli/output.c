@@ -5,10 +5,16 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
-#include "input/input.h"
+#include "cli/open_dump.h"
+
+static bool is_shrunk(const char *path) {
+    CLEANUP(close_dump) struct open_dump dump;
+    error_destroy(open_dump(path, &dump));
+    return dump.target && dump.target->digest;
+}
 
 static struct error *check_replaceable(const char *path, const struct stat *status,
-                                       char *const *inputs, size_t input_count) {
+                                       char *const *inputs, size_t input_count, bool is_for_dump) {
     for (size_t i = 0; i < input_count; i++) {
         struct stat input;
         bool exists = (strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input)
@@ -18,10 +24,11 @@ static struct error *check_replaceable(const char *path, const struct stat *stat
     }
     struct input_file old;
     struct error *error = input_open(path, &old);
-    bool is_dump = !error && old.kind == INPUT_DUMP;
+    bool is_dump = !error && (old.kind == INPUT_DUMP || old.kind == INPUT_JOURNAL) &&
+                   !(is_for_dump && is_shrunk(path));
     error_destroy(error);
     input_close(&old);
-    return is_dump ? error_create("this is a GPU dump, and is not overwritten") : NULL;
+    return is_dump ? error_create("this is a GPU dump or a journal, and is not overwritten") : NULL;
 }
 
 static bool is_standard_stream(const struct stat *status) {
@@ -39,8 +46,8 @@ static mode_t default_mode(void) {
     return 0666 & ~mask;
 }
 
-struct error *output_open(const char *path, char *const *inputs, size_t input_count,
-                          struct output *output) {
+static struct error *open_output(const char *path, char *const *inputs, size_t input_count,
+                                 bool is_for_dump, struct output *output) {
     *output = (struct output){0};
     if (console.is_rehearsal && console.is_rehearsal(console.context))
         return error_create("the data has not been read yet");
@@ -54,17 +61,28 @@ struct error *output_open(const char *path, char *const *inputs, size_t input_co
     if (!resolved)
         return error_from_errno("cannot write");
     if (exists)
-        TRY(check_replaceable(resolved, &status, inputs, input_count));
+        TRY(check_replaceable(resolved, &status, inputs, input_count, is_for_dump));
     AUTO_TEXT temporary = {0};
     text_add(&temporary, "%s.XXXXXX", resolved);
     int fd = mkstemp(temporary.data);
     if (fd < 0)
         return error_from_errno("cannot write");
-    fchmod(fd, exists ? status.st_mode & 0777 : default_mode());
+    if (!is_for_dump)
+        fchmod(fd, exists ? status.st_mode & 0777 : default_mode());
     *output = (struct output){fdopen(fd, "w"), strdup(resolved), strdup(temporary.data)};
     if (!output->file || !output->path || !output->temporary)
         out_of_memory();
     return NULL;
+}
+
+struct error *output_open(const char *path, char *const *inputs, size_t input_count,
+                          struct output *output) {
+    return open_output(path, inputs, input_count, false, output);
+}
+
+struct error *output_open_private(const char *path, char *const *inputs, size_t input_count,
+                                  struct output *output) {
+    return open_output(path, inputs, input_count, true, output);
 }
 
 struct error *output_finish(struct output *output) {

@@ -12,4 +12,7 @@ struct output {
 
 MUST_CHECK struct error *output_open(const char *path, char *const *inputs, size_t input_count,
                                      struct output *output);
+// For a dump: only its owner can read it, and it can replace one that was shrunk.
+MUST_CHECK struct error *output_open_private(const char *path, char *const *inputs,
+                                             size_t input_count, struct output *output);
 MUST_CHECK struct error *output_finish(struct output *output);

@@ -2,19 +2,11 @@
 
 #include <signal.h>
 
+#include "base/mapping.h"
 #include "cli/cli.h"
 #include "cli/open_dump.h"
-#include "diagnose/diagnose.h"
-#include "input/dump_name.h"
+#include "input/saved_report.h"
 #include "log/log.h"
-
-static struct error *diagnose_target(struct target *target, const char *path,
-                                     struct report_input *input, struct report *report) {
-    input->is_truncated = target->lost_bytes;
-    return diagnose(target,
-                    &(struct provenance){input->path, occurrence_from_name(&report->arena, path)},
-                    report);
-}
 
 static void ignore_once(int signal) {
     (void)signal;
@@ -35,31 +27,83 @@ static struct error *read_teed(struct report_input *input, struct report *report
     return error;
 }
 
-static struct error *read_file(const char *path, struct report_input *input,
-                               struct report *report) {
-    if (console.attached && strcmp(path, console.attached_name) == 0) {
-        input->kind = console.attached->lacks_extents ? "debugger" : "dump";
-        return diagnose_target(console.attached, path, input, report);
-    }
-    CLEANUP(input_close) struct input_file file;
-    TRY(input_open(path, &file));
-    if (file.kind == INPUT_OTHER)
-        return error_create("this is neither a GPU dump nor text; only gzip and zstd are unpacked");
-    input->kind = file.kind == INPUT_LOG ? "log" : "dump";
-    if (file.kind == INPUT_LOG)
-        return diagnose_log(file.stream, input->path, report);
-    CLEANUP(close_dump) struct open_dump dump;
-    TRY(open_dump_stream(file.stream, &dump));
-    return diagnose_target(dump.target, path, input, report);
+static struct error *diagnose_target(struct target *target, const char *path,
+                                     const journal_index *journals, struct report_input *input,
+                                     struct report *report) {
+    input->is_truncated = target->lost_bytes;
+    struct provenance provenance = {input->path, process_of_dump(&report->arena, target, path)};
+    CLEANUP(journal_deinit) struct journal journal;
+    choose_journal(journals, target, &journal, &provenance);
+    return diagnose(target, &provenance, report);
 }
 
-bool read_input(const char *path, bool is_teed, struct report *report) {
-    struct report_input input = {.path = arena_printable(&report->arena, path)};
-    struct error *error = is_teed ? read_teed(&input, report) : read_file(path, &input, report);
-    if (error) {
-        input.error = arena_printable(&report->arena, error->message);
-        complain(path, error);
+static struct error *read_dump(struct stream *stream, const char *path,
+                               const journal_index *journals, struct report_input *input,
+                               struct report *report) {
+    CLEANUP(close_dump) struct open_dump dump;
+    TRY(open_dump_stream(stream, &dump));
+    return diagnose_target(dump.target, path, journals, input, report);
+}
+
+static struct error *check_journal(struct stream *stream, struct report_input *input) {
+    CLEANUP(journal_deinit) struct journal journal;
+    TRY(load_journal(stream, input->path, &journal));
+    input->is_truncated = journal.is_cut;
+    return NULL;
+}
+
+static struct error *read_report(struct stream *stream, struct report *report) {
+    CLEANUP(mapping_destroy) struct bytes text = {0};
+    TRY(mapping_create(stream, &text));
+    return read_saved_reports(text, report);
+}
+
+static struct error *read_file(const struct listed_input *listed, const journal_index *journals,
+                               struct report_input *input, struct report *report) {
+    static const char *const kinds[] = {[INPUT_DUMP] = "dump",
+                                        [INPUT_LOG] = "log",
+                                        [INPUT_JOURNAL] = "journal",
+                                        [INPUT_REPORT] = "report"};
+    if (console.attached && strcmp(listed->path, console.attached_name) == 0) {
+        input->kind = console.attached->lacks_extents ? "debugger" : "dump";
+        return diagnose_target(console.attached, listed->path, journals, input, report);
     }
+    if (listed->error)
+        return error_create("%s", listed->error);
+    CLEANUP(input_close) struct input_file file;
+    TRY(input_open(listed->path, &file));
+    if (file.kind >= COUNT_OF(kinds))
+        return error_create("this is neither a GPU dump nor text; only gzip and zstd are unpacked");
+    input->kind = kinds[file.kind];
+    switch (file.kind) {
+    case INPUT_DUMP:
+        return read_dump(file.stream, listed->path, journals, input, report);
+    case INPUT_JOURNAL:
+        return listed->kind == INPUT_JOURNAL
+                   ? check_journal(file.stream, input)
+                   : error_create("a journal has to be a file, because it is read more than once");
+    case INPUT_REPORT:
+        return read_report(file.stream, report);
+    default:
+        return diagnose_log(file.stream, input->path, report);
+    }
+}
+
+static void add_input(struct report_input input, struct error *error, struct report *report) {
+    input.error = error ? arena_printable(&report->arena, error->message) : NULL;
+    error_destroy(error);
     ARRAY_PUSH(report->inputs, input);
-    return !input.error;
+}
+
+void read_input(const struct listed_input *listed, const journal_index *journals,
+                struct report *report) {
+    struct report_input input = {arena_printable(&report->arena, listed->path)};
+    struct error *error = read_file(listed, journals, &input, report);
+    add_input(input, error, report);
+}
+
+void read_teed_input(struct report *report) {
+    struct report_input input = {"-"};
+    struct error *error = read_teed(&input, report);
+    add_input(input, error, report);
 }

@@ -1,8 +1,10 @@
 // Diagnosing one input, of whatever kind.
 #pragma once
 
-#include "finding/report.h"
+#include "cli/journals.h"
 
-// Adds the input and its findings to the report. Complains and returns false if it cannot be read.
-// A teed input is standard input, and a log.
-bool read_input(const char *path, bool is_teed, struct report *report);
+// Both add the input, with its error if it has one, and its findings.
+void read_input(const struct listed_input *listed, const journal_index *journals,
+                struct report *report);
+// Standard input as a log, which is also copied to standard output.
+void read_teed_input(struct report *report);

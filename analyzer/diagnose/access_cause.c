@@ -67,7 +67,15 @@ static enum cause judge_pointer(const struct inquest *inquest) {
     if (address_is_near_null(pointer.known ? pointer.value : inquest->pass->address.value) &&
         inquest->pass->address.known)
         return CAUSE_NULL_POINTER;
-    if (!pointer.known || target_holds(target, pointer.value))
+    const struct recall *recall = &inquest->site->scene->recall;
+    struct tenancy tenancy =
+        recall_block(recall, pointer.known ? pointer.value : inquest->pass->address.value);
+    if (tenancy.was_freed)
+        return CAUSE_FREED;
+    if (inquest->pass->suspicion == SUSPICION_ELSEWHERE &&
+        recall_is_elsewhere(recall, tenancy.block))
+        return CAUSE_OTHER_GPU;
+    if (!pointer.known || scene_holds(inquest->site->scene, pointer.value))
         return CAUSE_UNKNOWN;
     if (host_area_of(pointer.value))
         return CAUSE_HOST_POINTER;
@@ -166,7 +174,7 @@ static enum cause judge_offset(struct inquest *inquest, const struct element *po
     if (pass->space == SPACE_SHARED)
         return CAUSE_PAST_END;
     if (!inquest->evidence.pointer.known ||
-        !target_holds(inquest->site->scene->target, inquest->evidence.pointer.value))
+        !scene_holds(inquest->site->scene, inquest->evidence.pointer.value))
         return CAUSE_UNKNOWN;
     return (int64_t)(pass->address.value - inquest->evidence.pointer.value) < 0 ? CAUSE_BEFORE_START
                                                                                 : CAUSE_PAST_END;
@@ -188,7 +196,7 @@ static enum cause judge(struct inquest *inquest, bool is_replayed) {
     if (pointer && (cause || (!inquest->evidence.pointer.known && inquest->elements.count == 1)))
         blame(inquest, *pointer);
     bool could_be_either =
-        pointer && !target_holds(inquest->site->scene->target, inquest->evidence.pointer.value);
+        pointer && !scene_holds(inquest->site->scene, inquest->evidence.pointer.value);
     return cause || !is_replayed || could_be_either ? cause : judge_offset(inquest, pointer);
 }
 

@@ -7,7 +7,8 @@
 enum {
     SHARED_LIMIT = 256 << 10,
     LOWEST_LOCAL_ADDRESS = (16 << 20) - (1 << 20),
-    MATRIX_ROW_SIZE = 16
+    MATRIX_ROW_SIZE = 16,
+    GPU_PAGE_SIZE = 2 << 20
 };
 
 bool access_site_init(struct access_site *site, struct scene *scene,
@@ -48,11 +49,32 @@ static enum read_status presence(const struct access_site *site, const struct th
     return target->operations->view(target, thread, space, address, 1, &view);
 }
 
+// A journal knows freed, pinned and peer memory, which a dump does not.
+static enum suspicion recorded_suspicion(const struct recall *recall, enum read_status status,
+                                         uint64_t address, struct maybe pointer) {
+    struct tenancy tenancy = recall_block(recall, address);
+    if (tenancy.was_freed && status != READ_OK)
+        return SUSPICION_STRONG;
+    if (tenancy.block)
+        return recall_is_elsewhere(recall, tenancy.block) ? SUSPICION_ELSEWHERE : SUSPICION_NONE;
+    if (status == READ_OK || !pointer.known || !recall_block(recall, pointer.value).block ||
+        journal_may_lack_blocks(recall->journal))
+        return SUSPICION_UNTOLD;
+    // The driver maps whole pages, so the bytes just after a block may be valid.
+    const struct journal_block *block = recall_block(recall, pointer.value).block;
+    bool is_in_its_pages = address / GPU_PAGE_SIZE - block->address / GPU_PAGE_SIZE <=
+                           (block->address % GPU_PAGE_SIZE + block->size - 1) / GPU_PAGE_SIZE;
+    return is_in_its_pages ? SUSPICION_UNTOLD : SUSPICION_STRONG;
+}
+
 static enum suspicion suspicion_of_global(const struct access_site *site, uint64_t address,
                                           struct maybe pointer) {
     enum read_status status = presence(site, NULL, SPACE_GLOBAL, address);
     if (status == READ_OK)
         status = presence(site, NULL, SPACE_GLOBAL, address + site->size - 1);
+    enum suspicion recorded = recorded_suspicion(&site->scene->recall, status, address, pointer);
+    if (recorded != SUSPICION_UNTOLD && !address_is_stand_in(address))
+        return recorded;
     if (status == READ_OK || address_is_stand_in(address))
         return SUSPICION_NONE;
     if (address_is_near_null(address) || address_is_impossible(address) ||

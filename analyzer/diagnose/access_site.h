@@ -24,12 +24,13 @@ void access_site_take_target(struct access_site *site);
 
 // How surely an address is the one that faulted, in ascending order.
 enum suspicion {
-    SUSPICION_NONE,    // it is valid
-    SUSPICION_UNTOLD,  // the dump cannot say
-    SUSPICION_WEAK,    // it is absent, but so is its pointer, which may be pinned or peer memory
-    SUSPICION_LIKELY,  // the dump has no memory, but its pointer or its arithmetic gives it away
-    SUSPICION_STRONG,  // it is absent
-    SUSPICION_CERTAIN, // no GPU could access it
+    SUSPICION_NONE,      // it is valid
+    SUSPICION_UNTOLD,    // the dump cannot say
+    SUSPICION_WEAK,      // it is absent, but so is its pointer, which may be pinned or peer memory
+    SUSPICION_ELSEWHERE, // it is another GPU's, which is valid only with peer access
+    SUSPICION_LIKELY,    // the dump has no memory, but its pointer or its arithmetic gives it away
+    SUSPICION_STRONG,    // it is absent
+    SUSPICION_CERTAIN,   // no GPU could access it
 };
 
 // `pointer` is what the address was computed from, if that is known.

@@ -4,6 +4,7 @@
 #include "diagnose/backsolve.h"
 #include "diagnose/culprit.h"
 #include "diagnose/gaps.h"
+#include "diagnose/recorded.h"
 #include "knowledge/exceptions.h"
 
 static void describe_instruction(const struct access_site *site, struct access_facts *access) {
@@ -27,11 +28,24 @@ static void describe_pointer(const struct pointer *pointer, struct access_facts 
 }
 
 static void describe_region(const struct access_site *site, const struct pass *pass,
-                            struct maybe pointer, struct access_facts *access) {
+                            struct maybe pointer, struct finding *finding) {
+    struct access_facts *access = &finding->access;
     struct target *target = site->scene->target;
+    const struct recall *recall = &site->scene->recall;
+    struct tenancy tenancy =
+        pointer.known ? recall_allocation(recall, pointer.value) : (struct tenancy){0};
+    if (!pointer.known && access->address.known &&
+        recall_block(recall, access->address.value).was_freed)
+        tenancy = recall_block(recall, access->address.value);
     const struct region *region = pointer.known ? target_region_at(target, pointer.value) : NULL;
     struct bytes shared;
-    if (region) {
+    if (tenancy.block && tenancy.block->size) {
+        describe_allocation(site->scene->arena, recall, tenancy, finding);
+        access->region_start = just(tenancy.block->address);
+        access->region_size = just(tenancy.block->size);
+        access->is_region_recorded = true;
+        access->is_region_freed = tenancy.was_freed;
+    } else if (region) {
         access->region_start = just(region->start);
         access->region_size = just(region->size);
     } else if (pass->space == SPACE_SHARED && pass->remains && !target->lost_bytes &&
@@ -160,8 +174,7 @@ void explain_access(struct access_site *site, const struct incident *incident,
     if (culprit->is_found)
         evidence = describe_culprit(site, culprit, finding);
     describe_region(site, &culprit->pass,
-                    culprit->is_found ? evidence.pointer : culprit->pass.pointer.value,
-                    &finding->access);
+                    culprit->is_found ? evidence.pointer : culprit->pass.pointer.value, finding);
     summarise_access(finding, scene->arena, &evidence);
     add_access_hints(finding, scene->arena, &evidence);
     bool is_shared = site->space == IN_SHARED || evidence.is_shared;

@@ -1,21 +1,12 @@
 #include "diagnose/census.h"
 
 #include "diagnose/extent.h"
+#include "target/digest.h"
 
 // No chance run of token ids is this long.
 enum {
     TELLING_RUN = 16
 };
-
-static void add_to_statistics(void *statistics, struct bytes bytes) {
-    statistics_add(statistics, bytes);
-}
-
-enum read_status read_statistics(struct target *target, uint64_t address, uint64_t count,
-                                 struct statistics *statistics) {
-    return target_scan(target, address, count, dtype_size(statistics->dtype), add_to_statistics,
-                       statistics);
-}
 
 static bool counts_up(const struct scene *scene, const struct element *element) {
     if (!element->index.known || element->index.value < TELLING_RUN ||
@@ -99,6 +90,8 @@ void take_census(struct scene *scene, const struct thread *thread, const struct 
         length = shape_dense_length(&shape);
     else if (is_in_memory)
         length = replayed_length(scene, thread, element, inquiry->suspects.items[0].harmless);
+    if (!length.known && !shape.dimensions && (length = recorded_length(scene, element)).known)
+        finding_assume(finding, "The tensor fills the allocation that the journal shows for it.");
     finding->tensor.address = element->pointer.value;
     evidence->counts_up = is_in_memory && counts_up(scene, element);
     if (!length.known || (element->index.known && element->index.value >= length.value))

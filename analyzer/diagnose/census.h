@@ -8,5 +8,3 @@
 // finding already has the first suspect as its first offender.
 void take_census(struct scene *scene, const struct thread *thread, const struct inquiry *inquiry,
                  struct finding *finding, struct assert_evidence *evidence);
-enum read_status read_statistics(struct target *target, uint64_t address, uint64_t count,
-                                 struct statistics *statistics);

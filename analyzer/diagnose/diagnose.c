@@ -5,6 +5,7 @@
 #include "diagnose/failed_assert.h"
 #include "diagnose/fault.h"
 #include "diagnose/hang.h"
+#include "diagnose/recorded.h"
 #include "finding/signature.h"
 #include "knowledge/exceptions.h"
 
@@ -25,7 +26,8 @@ static struct occurrence occurrence_of(const struct scene *scene, const struct i
                               scene->grid ? scene->grid->entry : incident->pc.value};
     uint64_t hash = hash_bytes(hash_string(HASH_START, occurrence.host), facts, sizeof(facts));
     if (scene->grid)
-        hash = hash_bytes(hash, scene->grid->parameters.data, scene->grid->parameters.size);
+        hash = hash_bytes(hash, scene->dumped_grid->parameters.data,
+                          scene->dumped_grid->parameters.size);
     occurrence.id = arena_format(scene->arena, "%016" PRIx64, hash);
     return occurrence;
 }
@@ -62,6 +64,12 @@ static struct incident folded(const incident_list *group) {
     return whole;
 }
 
+// As a collective does when another rank has died.
+static bool waits_for_others(const struct finding *finding) {
+    return finding_has_hint(finding, "polling") ||
+           (finding->kernel.name && strcasestr(finding->kernel.name, "nccl"));
+}
+
 static void report_group(struct scene *scene, const incident_list *group,
                          const struct provenance *provenance, struct report *report) {
     struct incident incident = folded(group);
@@ -83,9 +91,16 @@ static void report_group(struct scene *scene, const incident_list *group,
         explain_fault(scene, &incident, &finding);
     bool has_failed = incident.kind != INCIDENT_STANDING;
     finding.weight = has_failed ? WEIGHT_DUMP : WEIGHT_WARNING;
-    finding.traits = has_failed ? IS_STICKY : 0;
+    finding.traits = has_failed                   ? IS_STICKY
+                     : waits_for_others(&finding) ? MAY_FOLLOW | CROSSES_PROCESSES
+                                                  : 0;
     ARRAY_PUSH(finding.evidence, (struct evidence){provenance->path});
     ARRAY_PUSH(finding.occurrences, occurrence_of(scene, &incident, provenance));
+    if (provenance->is_journal_unproven)
+        finding_assume(&finding, "The journal is of the dump's process: it has this kernel, but "
+                                 "the dump's name has no pid.");
+    if (provenance->journal)
+        add_recorded_facts(scene->arena, &scene->recall, &finding);
     report_add(report, &finding);
 }
 
@@ -101,6 +116,26 @@ static struct error *check_not_lost(const struct survey *survey) {
     return survey->first_device ? NULL : error_create("the dump is damaged: its GPU has no SM");
 }
 
+enum journal_fit fit_of_journal(struct target *target, const struct journal *journal) {
+    if (target->time && target->time < journal->header.start_time)
+        return JOURNAL_IS_FOREIGN;
+    CLEANUP(survey_deinit) struct survey survey;
+    survey_init(&survey, target);
+    if (!survey.incidents.count)
+        return JOURNAL_IS_SILENT;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    CLEANUP(scene_deinit) struct scene scene;
+    scene_init(&scene, target, journal, &arena, survey.incidents.items);
+    const struct journal_launch *launch = scene.recall.last;
+    if (!launch)
+        return scene.grid && scene.kernel.symbol && recall_is_foreign(&scene.recall)
+                   ? JOURNAL_IS_FOREIGN
+                   : JOURNAL_IS_SILENT;
+    return launch->flags & LAUNCH_HAS_PARAMETERS && scene.dumped_grid->parameter_status == READ_OK
+               ? JOURNAL_HAS_LAUNCH
+               : JOURNAL_HAS_KERNEL;
+}
+
 struct error *diagnose(struct target *target, const struct provenance *provenance,
                        struct report *report) {
     CLEANUP(survey_deinit) struct survey survey;
@@ -114,7 +149,7 @@ struct error *diagnose(struct target *target, const struct provenance *provenanc
         if (is_folded[i])
             continue;
         struct scene scene;
-        scene_init(&scene, target, &report->arena, &survey.incidents.items[i]);
+        scene_init(&scene, target, provenance->journal, &report->arena, &survey.incidents.items[i]);
         incident_list group = {0};
         for (size_t j = i; j < survey.incidents.count; j++) {
             if (j > i && (is_folded[j] || !is_same_failure(&scene, &survey.incidents.items[i],

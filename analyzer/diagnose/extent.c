@@ -17,6 +17,18 @@ bool stated_shape(const struct scene *scene, const struct known_tensor *tensor, 
     return known_shape(&launch, tensor, dtype_size(dtype), shape);
 }
 
+// PyTorch rounds its blocks up, and pools are made of whole mebibytes.
+struct maybe recorded_length(const struct scene *scene, const struct element *element) {
+    const struct journal_block *block =
+        element->pointer.value.known
+            ? recall_allocation(&scene->recall, element->pointer.value.value).block
+            : NULL;
+    if (!block || block->kind == BLOCK_TENSOR || block->address != element->pointer.value.value ||
+        block->size % (1 << 20) == 0 || block->size % element->patch.size)
+        return (struct maybe){0};
+    return just(block->size / element->patch.size);
+}
+
 struct sweep {
     struct scene *scene;
     const struct thread *thread;

@@ -7,6 +7,8 @@
 // From the tables of known kernels.
 bool stated_shape(const struct scene *scene, const struct known_tensor *tensor, enum dtype dtype,
                   struct shape *shape);
+// From a journal, for a tensor that has an allocation to itself.
+struct maybe recorded_length(const struct scene *scene, const struct element *element);
 // For a kernel whose threads take turns along one dimension: the parameter at which they stop
 // reading. `element` was read by `thread`, and `harmless` is a value that the kernel accepts.
 struct maybe replayed_length(struct scene *scene, const struct thread *thread,

@@ -24,6 +24,8 @@ static void hint_at_skips(const struct scene *scene, unsigned skipped, struct fi
 
 void add_gap_hints(const struct scene *scene, unsigned needed, struct finding *finding) {
     const struct target *target = scene->target;
+    if (scene->grid != scene->dumped_grid)
+        needed &= ~SKIP_CONSTBANK_MEMORY;
     hint_at_skips(scene, target->skipped & needed, finding);
     if (target->lost_bytes)
         finding_add_hint(finding, scene->arena, "dump-truncated",

@@ -17,10 +17,32 @@ static struct bytes find_image(const struct scene *scene, struct maybe pc) {
     return (struct bytes){0};
 }
 
-void scene_init(struct scene *scene, struct target *target, struct arena *arena,
-                const struct incident *incident) {
-    *scene = (struct scene){
-        .target = target, .arena = arena, .device = incident->device, .grid = incident->grid};
+static void consult_journal(struct scene *scene) {
+    const struct grid *grid = scene->grid;
+    bool has_parameters = grid->parameter_status == READ_OK;
+    scene->recall = recall_launch(
+        scene->recall.journal,
+        &(struct launch_facts){scene->kernel.symbol->name, grid->blocks, grid->threads,
+                               has_parameters ? grid->parameters : (struct bytes){0}});
+    const struct journal_launch *launch = scene->recall.last;
+    if (has_parameters || !scene->recall.has_parameters ||
+        launch->parameter_size != scene->kernel.parameter_size)
+        return;
+    struct grid *supplied = arena_alloc(scene->arena, 1, sizeof(*supplied));
+    *supplied = *grid;
+    supplied->parameters = (struct bytes){launch->parameters, launch->parameter_size};
+    supplied->parameter_status = READ_OK;
+    scene->grid = supplied;
+}
+
+void scene_init(struct scene *scene, struct target *target, const struct journal *journal,
+                struct arena *arena, const struct incident *incident) {
+    *scene = (struct scene){.target = target,
+                            .arena = arena,
+                            .device = incident->device,
+                            .grid = incident->grid,
+                            .dumped_grid = incident->grid,
+                            .recall = {journal}};
     struct bytes image = find_image(scene, incident->pc);
     if (!image.size)
         return;
@@ -39,6 +61,8 @@ void scene_init(struct scene *scene, struct target *target, struct arena *arena,
     kernel_init(&scene->kernel, scene->cubin, symbol);
     scene->name = function_name_of(arena, symbol->name);
     scene->variables = cubin_debug_parameters(arena, scene->cubin, symbol->name);
+    if (journal && scene->grid)
+        consult_journal(scene);
     read_arguments(scene);
 }
 
@@ -51,7 +75,12 @@ void scene_deinit(struct scene *scene) {
 }
 
 bool scene_fits(const struct scene *scene, const struct incident *incident) {
-    return scene->grid && scene->grid == incident->grid;
+    return scene->grid && scene->dumped_grid == incident->grid;
+}
+
+bool scene_holds(const struct scene *scene, uint64_t address) {
+    struct tenancy tenancy = recall_block(&scene->recall, address);
+    return target_holds(scene->target, address) || (tenancy.block && !tenancy.was_freed);
 }
 
 void scene_describe(const struct scene *scene, struct finding *finding) {
@@ -70,6 +99,10 @@ void scene_describe(const struct scene *scene, struct finding *finding) {
     finding->kernel.name = scene->name.full;
     finding->kernel.brief = scene->name.brief;
     finding->kernel.stem = scene->name.stem;
+    if (scene->grid != scene->dumped_grid)
+        finding_assume(
+            finding,
+            "The arguments are from the journal's launch of this kernel with these dimensions.");
     finding->kernel.python = scene->known ? scene->known->python : NULL;
     for (size_t i = 0; i < scene->kernel.parameters.count; i++)
         ARRAY_PUSH(finding->kernel.arguments, scene->arguments[i]);

@@ -4,6 +4,7 @@
 #include "cubin/debug_info.h"
 #include "cubin/names.h"
 #include "diagnose/survey.h"
+#include "journal/recall.h"
 #include "knowledge/kernels.h"
 #include "replay/launch.h"
 
@@ -11,8 +12,10 @@ struct scene {
     struct target *target;
     struct arena *arena; // for what goes into a finding
     const struct device *device;
-    const struct grid *grid; // or NULL
-    struct cubin *cubin;     // NULL if the code is lost; then nothing below is set
+    const struct grid *grid;        // or NULL
+    const struct grid *dumped_grid; // the same, unless a journal has supplied the parameters
+    struct recall recall;
+    struct cubin *cubin; // NULL if the code is lost; then nothing below is set
     struct program program;
     struct kernel kernel; // without a symbol if it is not known; then nothing below is set
     struct function_name name;
@@ -21,18 +24,24 @@ struct scene {
     struct argument *arguments;       // one for each of kernel.parameters
 };
 
-void scene_init(struct scene *scene, struct target *target, struct arena *arena,
-                const struct incident *incident);
+// `journal` is that of the target's process, or NULL.
+void scene_init(struct scene *scene, struct target *target, const struct journal *journal,
+                struct arena *arena, const struct incident *incident);
 void scene_deinit(struct scene *scene);
 // Whether another incident can use the same scene.
 bool scene_fits(const struct scene *scene, const struct incident *incident);
+
+// Whether the dump or a journal shows live global memory at `address`.
+bool scene_holds(const struct scene *scene, uint64_t address);
 
 static inline bool scene_can_replay(const struct scene *scene) {
     return scene->grid && scene->kernel.symbol && decoder_supports(scene->cubin->arch);
 }
 
 static inline struct launch scene_launch(struct scene *scene, const struct thread *thread) {
-    return (struct launch){scene->target, &scene->program, &scene->kernel, *thread};
+    struct launch launch = {scene->target, &scene->program, &scene->kernel, *thread};
+    launch.thread.warp.grid = scene->grid;
+    return launch;
 }
 
 // Fills in the finding's device and kernel.

@@ -1,6 +1,7 @@
 #include "diagnose/survey.h"
 
 #include "knowledge/exceptions.h"
+#include "target/digest.h"
 
 enum {
     MOST_INCIDENTS = 4096
@@ -130,6 +131,11 @@ void survey_init(struct survey *survey, struct target *target) {
     survey_deinit(&all);
     if (!survey->incidents.count)
         target->operations->visit(target, ignore_sm, find_standing, survey);
+    const struct digest *digest = target->digest;
+    for (size_t i = 0; digest && digest->thread_counts.count == survey->incidents.count &&
+                       i < survey->incidents.count;
+         i++)
+        survey->incidents.items[i].thread_count = digest->thread_counts.items[i];
 }
 
 void survey_deinit(struct survey *survey) {

@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "diagnose/census.h"
 #include "diagnose/extent.h"
 #include "diagnose/histogram.h"
+#include "target/digest.h"
 
 static struct error *find_by_number(const struct scene *scene, const char *text, uint32_t *offset) {
     char *end;
@@ -61,6 +61,8 @@ static struct error *read_error(const struct scene *scene, const struct tensor_s
                                 enum read_status status) {
     uint64_t address = summary->tensor.address.value;
     const struct region *region = target_region_at(scene->target, address);
+    if (status == READ_SKIPPED && region && scene->target->digest)
+        return error_create("the dump was shrunk, and the data of %s was dropped", summary->label);
     if (status == READ_SKIPPED)
         return error_create("the dump holds no tensors; remove skip_global_memory from "
                             "CUDA_COREDUMP_GENERATION_FLAGS");
@@ -75,6 +77,11 @@ static struct error *read_error(const struct scene *scene, const struct tensor_s
                         (region->start + region->size - address) /
                             dtype_size(summary->statistics.dtype),
                         summary->label);
+}
+
+static void ignore_bytes(void *context, struct bytes bytes) {
+    (void)context;
+    (void)bytes;
 }
 
 struct error *summarise_tensor(const struct scene *scene, const struct finding *finding,
@@ -115,6 +122,9 @@ struct error *summarise_tensor(const struct scene *scene, const struct finding *
     enum read_status status = read_statistics(
         scene->target, summary->tensor.address.value,
         summary->tensor.length.known ? summary->tensor.length.value : 1, &summary->statistics);
+    if (status == READ_OK && scene->target->digest) // the histogram needs more than a digest
+        status = target_scan(scene->target, summary->tensor.address.value,
+                             summary->statistics.count, dtype_size(dtype), ignore_bytes, NULL);
     if (status != READ_OK)
         return read_error(scene, summary, status);
     if (!summary->tensor.length.known)

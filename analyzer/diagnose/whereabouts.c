@@ -82,7 +82,7 @@ static void find_argument(const struct scene *scene, const struct region *own,
 
 static bool find_code(struct scene *scene, struct address_facts *facts) {
     struct scene owner;
-    scene_init(&owner, scene->target, scene->arena,
+    scene_init(&owner, scene->target, NULL, scene->arena,
                &(struct incident){.device = scene->device, .pc = just(facts->address)});
     struct stack stack =
         read_stack(&owner, NULL, facts->address / INSTRUCTION_SIZE * INSTRUCTION_SIZE);

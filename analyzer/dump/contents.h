@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dump/sections.h"
+#include "target/digest.h"
 
 struct dump_module {
     uint64_t id;
@@ -20,6 +21,7 @@ struct dump {
     struct dump_device *devices;
     size_t device_count;
     struct region *regions; // in the order of sections.memory
+    struct digest digest;   // all zeros unless it was shrunk
 };
 
 static inline struct dump *dump_of(struct target *target) {

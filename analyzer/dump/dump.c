@@ -1,6 +1,7 @@
 #include "dump/dump.h"
 
 #include "dump/contents.h"
+#include "dump/digest_section.h"
 
 enum {
     MOST_DEVICES = 256,
@@ -116,6 +117,7 @@ static void dump_destroy(struct target *target) {
     }
     free(dump->devices);
     free(dump->regions);
+    digest_deinit(&dump->digest);
     sections_deinit(&dump->sections);
     free(dump);
 }
@@ -138,6 +140,9 @@ struct error *dump_open(struct bytes file, struct target **target) {
     struct error *error = sections_init(&dump->sections, file);
     if (!error)
         error = read_devices(dump);
+    if (!error && dump->sections.digest)
+        error =
+            read_digest(sections_get(&dump->sections, dump->sections.digest).bytes, &dump->digest);
     if (error) {
         dump_destroy(&dump->target);
         return error;
@@ -147,6 +152,11 @@ struct error *dump_open(struct bytes file, struct target **target) {
         row_field(sections_get(&dump->sections, dump->sections.metadata).bytes, METADATA_TIME);
     dump_index_memory(dump);
     dump_find_skips(dump);
+    if (dump->sections.digest) {
+        dump->target.digest = &dump->digest;
+        dump->target.skipped = dump->digest.skipped;
+        dump->target.lost_bytes += dump->digest.lost_bytes;
+    }
     *target = &dump->target;
     return NULL;
 }

@@ -1,7 +1,8 @@
 #include "dump/sections.h"
 
-#include <elf.h>
 #include <inttypes.h>
+
+#include "dump/digest_section.h"
 
 enum {
     MOST_SECTIONS = 1 << 26, // a full H100 has one million
@@ -20,7 +21,7 @@ struct family {
     ARRAY_OF(struct child) children;
 };
 
-static Elf64_Shdr header_of(const struct sections *sections, uint32_t index) {
+Elf64_Shdr sections_header(const struct sections *sections, uint32_t index) {
     Elf64_Shdr header = {0};
     bytes_copy(sections->headers, (uint64_t)index * sizeof(header), sizeof(header), &header);
     return header;
@@ -29,7 +30,7 @@ static Elf64_Shdr header_of(const struct sections *sections, uint32_t index) {
 struct section sections_get(const struct sections *sections, uint32_t index) {
     if (!index)
         return (struct section){0};
-    Elf64_Shdr header = header_of(sections, index);
+    Elf64_Shdr header = sections_header(sections, index);
     return (struct section){index, header.sh_addr, header.sh_size, header.sh_entsize,
                             bytes_slice(sections->file, header.sh_offset, header.sh_size)};
 }
@@ -67,10 +68,8 @@ static struct error *find_headers(struct sections *sections, uint32_t *names_ind
     return NULL;
 }
 
-static bool is_named(const struct sections *sections, uint32_t names_index, uint32_t offset,
-                     const char *name) {
-    struct bytes found =
-        bytes_slice(sections_get(sections, names_index).bytes, offset, strlen(name) + 1);
+static bool is_named(const struct sections *sections, uint32_t offset, const char *name) {
+    struct bytes found = bytes_slice(sections->names, offset, strlen(name) + 1);
     return found.size == strlen(name) + 1 && memcmp(found.data, name, found.size) == 0;
 }
 
@@ -78,16 +77,19 @@ struct error *sections_init(struct sections *sections, struct bytes file) {
     *sections = (struct sections){.file = file};
     uint32_t names_index = 0;
     TRY(find_headers(sections, &names_index));
+    sections->names = sections_get(sections, names_index).bytes;
     sections->first_child = alloc_zeroed(sections->count, sizeof(uint32_t));
     sections->next_sibling = alloc_zeroed(sections->count, sizeof(uint32_t));
     for (uint32_t index = 1; index < sections->count; index++) {
-        Elf64_Shdr header = header_of(sections, index);
+        Elf64_Shdr header = sections_header(sections, index);
         uint32_t kind = header.sh_type - SECTION_TYPE_BASE;
         if (header.sh_type != SHT_NOBITS)
             note_extent(sections, header.sh_offset, header.sh_size);
-        if (header.sh_type == SHT_STRTAB &&
-            is_named(sections, names_index, header.sh_name, ".strtab"))
+        if (header.sh_type == SHT_STRTAB && is_named(sections, header.sh_name, ".strtab"))
             sections->strings = sections_get(sections, index).bytes;
+        if (header.sh_type == SHT_PROGBITS &&
+            is_named(sections, header.sh_name, DIGEST_SECTION_NAME))
+            sections->digest = index;
         if (kind >= SECTION_KIND_COUNT)
             continue;
         sections->kinds |= 1U << kind;
@@ -119,7 +121,7 @@ static uint64_t child_key(uint32_t row, uint32_t type) {
 }
 
 static uint64_t key_of(const struct sections *sections, uint32_t index) {
-    Elf64_Shdr header = header_of(sections, index);
+    Elf64_Shdr header = sections_header(sections, index);
     return child_key(header.sh_info, header.sh_type);
 }
 

@@ -2,6 +2,8 @@
 // libelf is not used here: it is too slow for a million sections and sees none in a cut file.
 #pragma once
 
+#include <elf.h>
+
 #include "base/error.h"
 #include "dump/format.h"
 #include "target/target.h"
@@ -13,12 +15,12 @@ struct section {
 };
 
 struct sections {
-    struct bytes file, headers, strings;
+    struct bytes file, headers, strings, names;
     uint32_t count; // of headers that are in the file
     uint64_t lost_bytes;
     bool lost_headers;
     uint32_t kinds; // a bit for each kind that occurs
-    uint32_t devices, metadata;
+    uint32_t devices, metadata, digest;
     ARRAY_OF(uint32_t) memory; // global and managed
     uint32_t *first_child, *next_sibling;
     ARRAY_OF(struct family) families; // sorted children of tables that have many
@@ -27,6 +29,7 @@ struct sections {
 MUST_CHECK struct error *sections_init(struct sections *sections, struct bytes file);
 void sections_deinit(struct sections *sections);
 
+Elf64_Shdr sections_header(const struct sections *sections, uint32_t index);
 struct section sections_get(const struct sections *sections, uint32_t index);
 struct section sections_child(struct sections *sections, struct place owner,
                               enum section_kind kind);

@@ -34,6 +34,16 @@ static const struct {
 };
 // clang-format on
 
+bool class_named(const char *name, enum finding_class *class) {
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
+        if (strcmp(classes[i].name, name) == 0) {
+            *class = i;
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *class_name(enum finding_class class) {
     return classes[class].name;
 }
@@ -49,6 +59,7 @@ const char *basis_name(enum basis basis) {
 
 void finding_deinit(struct finding *finding) {
     free(finding->kernel.arguments.items);
+    free(finding->launches.items);
     free(finding->derivation.items);
     free(finding->places.items);
     free(finding->frames.items);
@@ -68,6 +79,20 @@ void finding_add_hint(struct finding *finding, struct arena *arena, const char *
     text_add_list(&text, format, arguments);
     va_end(arguments);
     ARRAY_PUSH(finding->hints, (struct hint){id, arena_format(arena, "%s", text_string(&text))});
+}
+
+void finding_drop_hint(struct finding *finding, const char *id) {
+    size_t kept = 0;
+    ARRAY_FOR_EACH(hint, finding->hints)
+        if (strcmp(hint->id, id) != 0)
+            finding->hints.items[kept++] = *hint;
+    finding->hints.count = kept;
+}
+
+void finding_promote_last_hint(struct finding *finding) {
+    struct hint *hints = finding->hints.items, last = hints[finding->hints.count - 1];
+    memmove(hints + 1, hints, (finding->hints.count - 1) * sizeof(*hints));
+    hints[0] = last;
 }
 
 bool finding_has_hint(const struct finding *finding, const char *id) {
@@ -105,6 +130,7 @@ const char *offender_label(struct arena *arena, const struct offender *offender)
 
 const char *tensor_type_label(struct arena *arena, const char *dtype, const struct tensor *tensor) {
     AUTO_TEXT sizes = {0};
+    dtype = dtype ?: "?";
     for (size_t i = 0; i < tensor->dimensions; i++)
         text_add(&sizes, "%s%" PRIu64, i ? ", " : "", tensor->shape[i]);
     if (!tensor->dimensions && tensor->length.known)

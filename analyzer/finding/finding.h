@@ -30,7 +30,8 @@ enum finding_class {
     CLASS_LIBRARY,
 };
 
-// How much a kind of evidence says about the cause, least first.
+// How much a kind of evidence says about the cause, least first. Reports store these numbers,
+// and those of the traits.
 enum weight {
     WEIGHT_NONE,    // no failure
     WEIGHT_ECHO,    // mostly the result of another failure
@@ -122,7 +123,8 @@ struct access_facts {
     const char *via;     // how an access that cannot be resolved uses the argument
     enum basis basis;
     struct maybe region_start, region_size;
-    struct maybe lane_count; // of the guilty warp's lanes that do the same
+    bool is_region_recorded, is_region_freed; // by a journal
+    struct maybe lane_count;                  // of the guilty warp's lanes that do the same
 };
 
 // An instruction that went into an address.
@@ -137,6 +139,34 @@ struct standing {
     const char *activity; // in words
     uint64_t pc, thread_count;
     struct dim3 block, thread; // one of them
+};
+
+struct host_call {
+    const char *function, *module;
+    uint64_t offset;
+};
+
+// Innermost first.
+struct host_stack {
+    size_t count;
+    struct host_call *calls;
+};
+
+// A block of memory, as a journal has it.
+struct allocation {
+    const char *kind; // NULL if there is none
+    uint64_t start, size;
+    struct maybe device;
+    bool is_freed;
+    struct host_stack made_by, freed_by;
+};
+
+struct past_launch {
+    const char *kernel;
+    bool is_graph, is_failed;
+    struct dim3 grid, block;
+    uint64_t stream;
+    struct host_stack launched_by;
 };
 
 struct hint {
@@ -175,6 +205,8 @@ struct finding {
     } assertion;
     struct tensor tensor;
     struct access_facts access;
+    struct allocation allocation, neighbour;
+    ARRAY_OF(struct past_launch) launches; // oldest first
     ARRAY_OF(struct derivation_step) derivation;
     ARRAY_OF(struct standing) places;
     ARRAY_OF(struct frame) frames;
@@ -189,6 +221,9 @@ struct finding {
 void finding_deinit(struct finding *finding);
 void finding_add_hint(struct finding *finding, struct arena *arena, const char *id,
                       const char *format, ...) PRINTF_LIKE(4);
+void finding_drop_hint(struct finding *finding, const char *id);
+// Makes the last hint the first.
+void finding_promote_last_hint(struct finding *finding);
 bool finding_has_hint(const struct finding *finding, const char *id);
 // Adds the assumption unless it is there already.
 void finding_assume(struct finding *finding, const char *assumption);
@@ -201,6 +236,7 @@ static inline bool finding_is_from_dump(const struct finding *finding) {
     return !finding->evidence.items[0].line.known;
 }
 
+bool class_named(const char *name, enum finding_class *class);
 const char *class_name(enum finding_class class);
 // What happened, in the words of CUDA's own error message where there is one.
 const char *class_title(enum finding_class class);

@@ -80,13 +80,61 @@ void finding_absorb(struct finding *kept, struct arena *arena, struct finding *o
 
 static int detail(const struct finding *finding) {
     const struct offender *first = finding->offenders.items;
-    return (first ? 1 + !!first->value + first->index.known : 0) + finding->offender_count.known +
-           8 * finding->access.address.known + finding->thread.known +
-           16 * finding_is_from_dump(finding);
+    int facts = (first ? 1 + !!first->value + first->index.known : 0) +
+                finding->offender_count.known + 8 * finding->access.address.known +
+                finding->thread.known + 16 * !!finding->allocation.kind +
+                32 * finding_is_from_dump(finding);
+    return 4 * facts + 2 * !finding_has_hint(finding, "dump-lacks-memory") +
+           (finding_is_from_dump(finding) && !finding->assumptions.count);
+}
+
+static int compare_maybes(struct maybe a, struct maybe b) {
+    return a.known != b.known ? b.known - a.known : (a.value > b.value) - (a.value < b.value);
+}
+
+int compare_dump_findings(const struct finding *a, const struct finding *b) {
+    return compare_maybes(a->occurrences.items[0].time, b->occurrences.items[0].time)
+               ?: strcmp(a->evidence.items[0].path, b->evidence.items[0].path);
+}
+
+bool finding_tells_more(const struct finding *a, const struct finding *b) {
+    if (detail(a) != detail(b) || !finding_is_from_dump(a))
+        return detail(a) > detail(b);
+    return (compare_dump_findings(a, b)
+                ?: strcmp(a->occurrences.items[0].id, b->occurrences.items[0].id)) < 0;
+}
+
+void finding_move_sightings(struct finding *finding, struct arena *arena) {
+    ARRAY_FOR_EACH(occurrence, finding->occurrences) {
+        occurrence->id = arena_printable(arena, occurrence->id);
+        occurrence->host = arena_printable(arena, occurrence->host);
+    }
+    ARRAY_FOR_EACH(evidence, finding->evidence) {
+        evidence->path = arena_printable(arena, evidence->path);
+        evidence->text = arena_printable(arena, evidence->text);
+    }
+    finding->noticed_at = arena_printable(arena, finding->noticed_at);
+}
+
+static int compare_occurrences(const void *left, const void *right) {
+    const struct occurrence *a = left, *b = right;
+    return compare_maybes(a->time, b->time) ?: compare_maybes(a->rank, b->rank) ?: strcmp(a->id, b->id);
+}
+
+static int compare_evidence(const void *left, const void *right) {
+    const struct evidence *a = left, *b = right;
+    return a->line.known - b->line.known ?: strcmp(a->path, b->path) ?: compare_maybes(a->line, b->line);
+}
+
+void finding_sort_sightings(struct finding *finding) {
+    qsort(finding->occurrences.items + 1, finding->occurrences.count - 1, sizeof(struct occurrence),
+          compare_occurrences);
+    qsort(finding->evidence.items + 1, finding->evidence.count - 1, sizeof(struct evidence),
+          compare_evidence);
 }
 
 void finding_merge(struct finding *kept, struct arena *arena, struct finding *other) {
-    if (detail(other) > detail(kept)) {
+    if (finding_tells_more(other, kept)) {
         struct finding lesser = *kept;
         *kept = *other;
         *other = lesser;

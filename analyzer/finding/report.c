@@ -5,15 +5,20 @@
 #include "finding/merge.h"
 #include "finding/signature.h"
 
+struct finding *report_find(const struct report *report, const char *signature) {
+    ARRAY_FOR_EACH(finding, report->findings)
+        if (strcmp(finding->signature, signature) == 0)
+            return finding;
+    return NULL;
+}
+
 void report_add(struct report *report, struct finding *finding) {
-    finding->signature = finding_signature(&report->arena, finding);
-    ARRAY_FOR_EACH(earlier, report->findings) {
-        if (strcmp(earlier->signature, finding->signature) == 0) {
-            finding_merge(earlier, &report->arena, finding);
-            return;
-        }
-    }
-    ARRAY_PUSH(report->findings, *finding);
+    finding->signature = finding->signature ?: finding_signature(&report->arena, finding);
+    struct finding *earlier = report_find(report, finding->signature);
+    if (earlier)
+        finding_merge(earlier, &report->arena, finding);
+    else
+        ARRAY_PUSH(report->findings, *finding);
 }
 
 void report_deinit(struct report *report) {

@@ -3,6 +3,10 @@
 
 #include "finding/finding.h"
 
+enum {
+    SCHEMA_VERSION = 1 // of its JSON
+};
+
 struct report_input {
     const char *path;
     const char *kind;  // NULL if it could not be told
@@ -17,6 +21,8 @@ struct report {
     ARRAY_OF(struct finding) findings;
 };
 
+// NULL if there is none.
+struct finding *report_find(const struct report *report, const char *signature);
 // Takes the finding over. One with the same signature only gains its occurrences and evidence.
 void report_add(struct report *report, struct finding *finding);
 void report_deinit(struct report *report);

@@ -4,6 +4,13 @@
 
 #define HINT(...) finding_add_hint(finding, arena, __VA_ARGS__)
 
+const char KEEP_IT_ALIVE[] =
+    "Keep the memory alive until the last kernel that uses it has been launched. Look for a raw "
+    "pointer that outlives its owner, such as data_ptr() of a temporary tensor.";
+const char GUARD_THE_DEVICE[] =
+    "Make the memory's GPU the current one before the launch: cudaSetDevice, or in a PyTorch "
+    "extension c10::cuda::CUDAGuard guard(tensor.device()).";
+
 static void hint_at_misalignment(struct finding *finding, struct arena *arena,
                                  const struct access_evidence *evidence) {
     uint64_t size = finding->access.size.value;
@@ -44,7 +51,8 @@ static void hint_at_pointer(struct finding *finding, struct arena *arena,
         HINT("absent-pointer",
              "The dump cannot tell what this pointer is. It may be freed memory, memory of another "
              "GPU (a missing device guard), a large host allocation, "
-             "or pinned memory that is valid but was overrun.");
+             "or pinned memory that is valid but was overrun. A journal from `cuwhy run --record` "
+             "tells these apart.");
 }
 
 void add_access_hints(struct finding *finding, struct arena *arena,
@@ -63,6 +71,13 @@ void add_access_hints(struct finding *finding, struct arena *arena,
     case CAUSE_ABSENT_POINTER:
     case CAUSE_WILD_POINTER:
         hint_at_pointer(finding, arena, evidence);
+        break;
+    case CAUSE_FREED:
+        HINT("use-after-free", "%s", KEEP_IT_ALIVE);
+        break;
+    case CAUSE_OTHER_GPU:
+        HINT("other-gpu", "%s", GUARD_THE_DEVICE);
+        finding_assume(finding, "Peer access to that GPU is off; the journal does not record it.");
         break;
     case CAUSE_BAD_INDEX:
         HINT(

@@ -9,6 +9,8 @@ enum cause {
     CAUSE_NULL_POINTER,
     CAUSE_HOST_POINTER,
     CAUSE_ABSENT_POINTER,
+    CAUSE_FREED,        // a journal shows it
+    CAUSE_OTHER_GPU,    // likewise
     CAUSE_WILD_POINTER, // the first offender is the pointer
     CAUSE_BAD_INDEX,    // the first offender
     CAUSE_OVERFLOW,
@@ -16,6 +18,8 @@ enum cause {
     CAUSE_BEFORE_START, // likewise
     CAUSE_WRONG_SPACE,
 };
+
+extern const char KEEP_IT_ALIVE[], GUARD_THE_DEVICE[];
 
 struct access_evidence {
     enum cause cause;

@@ -66,7 +66,8 @@ static void add_distance(struct text *text, const struct access_facts *access,
     if (evidence->is_shared)
         text_add(text, " past the block's %s bytes", size.text);
     else
-        text_add(text, " %s its %s-byte region", address < start ? "before" : "past", size.text);
+        text_add(text, " %s its %s-byte %s", address < start ? "before" : "past", size.text,
+                 access->is_region_recorded ? "allocation" : "region");
 }
 
 static void add_cause(struct text *text, struct arena *arena, const struct finding *finding,
@@ -101,6 +102,12 @@ static void add_cause(struct text *text, struct arena *arena, const struct findi
     case CAUSE_WILD_POINTER:
         text_add(text, ", because %s = 0x%" PRIx64 " points to nothing in the dump", pointer,
                  evidence->pointer.value);
+        break;
+    case CAUSE_FREED:
+        text_add(text, ", because %s points into memory that had been freed", pointer);
+        break;
+    case CAUSE_OTHER_GPU:
+        text_add(text, ", because %s points into the memory of another GPU", pointer);
         break;
     case CAUSE_OVERFLOW:
         text_add(text, ", because the index overflowed in 32-bit arithmetic");

@@ -48,13 +48,26 @@ static bool restates(const struct finding *weak, const struct finding *strong) {
            may_be_equal(weak->access.kind, strong->access.kind);
 }
 
+// A hung rank is dumped when some watchdog loses patience. Hosts' clocks differ a little.
+static bool is_soon_after(const struct finding *cause, const struct finding *effect) {
+    enum {
+        CLOCK_SKEW = 60,
+        LONGEST_WAIT = 2 * 60 * 60
+    };
+    struct maybe first = cause->occurrences.items[0].time,
+                 second = effect->occurrences.items[0].time;
+    return cause->weight >= WEIGHT_CAUSE &&
+           (!first.known || !second.known ||
+            second.value + CLOCK_SKEW - first.value <= LONGEST_WAIT);
+}
+
 // Whether `cause`, which is the weightier, can have led to `effect`.
 static bool leads_to(const struct finding *cause, const struct finding *effect) {
     if (!(effect->traits & MAY_FOLLOW) || cause->caused_by || cause->weight == effect->weight ||
         cause->class == CLASS_NO_EXCEPTION)
         return false;
     if (effect->traits & CROSSES_PROCESSES)
-        return true;
+        return !finding_is_from_dump(effect) || is_soon_after(cause, effect);
     bool breaks_gpu =
         cause->class == CLASS_HARDWARE || cause->traits & (IS_STICKY | EXPLAINS_FAULT);
     if (!may_share_process(cause, effect) && cause->class != CLASS_HARDWARE)
@@ -71,6 +84,8 @@ static bool leads_to(const struct finding *cause, const struct finding *effect) 
 static void add_closing_hints(struct arena *arena, struct finding *finding) {
     if (!(finding->traits & IS_STICKY) || finding_is_from_dump(finding) || finding->caused_by)
         return;
+    finding_drop_hint(finding, "traceback-is-bystander"); // of a report that is read back
+    finding_drop_hint(finding, "restart-process");
     if (finding->noticed_at)
         finding_add_hint(
             finding, arena, "traceback-is-bystander",
@@ -82,10 +97,11 @@ static void add_closing_hints(struct arena *arena, struct finding *finding) {
         add_remedies(finding, "restart-process");
 }
 
-// Stable, so that findings of one weight stay in the order of the inputs.
+// Of one weight, the earlier dump comes first, and logs stay in the order of the inputs.
 static int compare_weights(const void *left, const void *right) {
     const struct finding *a = *(struct finding *const *)left, *b = *(struct finding *const *)right;
-    return a->weight != b->weight ? (int)b->weight - (int)a->weight : (a > b) - (a < b);
+    bool are_dumps = finding_is_from_dump(a) && finding_is_from_dump(b);
+    return (int)b->weight - (int)a->weight ?: finding_is_from_dump(b) - finding_is_from_dump(a) ?: (are_dumps ? compare_dump_findings(a, b) : 0) ?: (a > b) - (a < b);
 }
 
 static bool shares_input(const struct finding *a, const struct finding *b) {
@@ -124,7 +140,8 @@ static void place(struct report *report, struct finding *finding) {
     struct finding *cause = find_related(report, finding, leads_to);
     if (cause) {
         finding->caused_by = cause->signature;
-        finding->hints.count = 0; // they are for a failure that has no other cause
+        if (!finding_is_from_dump(finding))
+            finding->hints.count = 0; // they are for a failure that has no other cause
         cause->noticed_at = cause->noticed_at ?: finding->noticed_at;
     }
     if (cause || !(finding->traits & NEEDS_CAUSE))
@@ -137,8 +154,11 @@ void link_causes(struct report *report) {
     size_t count = report->findings.count;
     AUTO_FREE struct finding *found = report->findings.items;
     AUTO_FREE struct finding **order = alloc_zeroed(count, sizeof(struct finding *));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         order[i] = &found[i];
+        if (finding_is_from_dump(&found[i]))
+            finding_sort_sightings(&found[i]);
+    }
     qsort((void *)order, count, sizeof(struct finding *), compare_weights);
     report->findings = (__typeof__(report->findings)){0};
     for (size_t i = 0; i < count; i++)

@@ -6,8 +6,8 @@
 static const struct hint remedies[] = {
     {"get-a-dump",
      "The log cannot tell more. A GPU dump names the kernel and the value or address behind this: "
-     "run the job once more with CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1 CUDA_COREDUMP_FILE=core.%h.%p.nvcudmp, "
-     "and give that file to cuwhy."},
+     "run the job once more as `cuwhy run -- COMMAND`, or with CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1 and give "
+     "its dump to cuwhy."},
     {"restart-process",
      "This error ends the process's CUDA context, and every later CUDA call repeats it. Restart the "
      "process or the notebook's kernel; catching the error or empty_cache() cannot help."},

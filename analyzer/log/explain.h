@@ -4,4 +4,4 @@
 #include "finding/explanation.h"
 
 // The likeliest meaning comes first.
-void explain(const char *text, struct explanations *explanations);
+void explain(const char *text, struct explanations *all);

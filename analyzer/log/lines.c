@@ -2,20 +2,11 @@
 
 #include "base/text.h"
 
-struct splitter {
-    piece_visitor *visit;
-    void *context;
-    uint64_t line;
-    bool is_continued;
-    size_t held; // the start of a piece that the last block left unfinished
-    char buffer[LONGEST_PIECE];
-};
-
 static void emit(struct splitter *splitter, const char *text, size_t length, bool is_cut) {
     for (const char *end = text + length, *stop; text < end; text = stop + 1) {
         stop = memchr(text, '\r', end - text) ?: end;
         if (stop > text)
-            splitter->visit(splitter->context, (struct piece){text, stop - text, splitter->line,
+            splitter->visit(splitter->context, (struct piece){text, stop - text, splitter->line + 1,
                                                               splitter->is_continued});
         splitter->is_continued = false;
     }
@@ -64,22 +55,14 @@ static void split_utf16(struct splitter *splitter, struct bytes block, bool is_b
 }
 
 // UTF-16 without its mark needs no decoding, because zero bytes are dropped later.
-struct error *read_lines(struct stream *stream, piece_visitor *visit, void *context) {
-    AUTO_FREE struct splitter *splitter = alloc_zeroed(1, sizeof(*splitter));
-    splitter->visit = visit;
-    splitter->context = context;
-    splitter->line = 1;
-    struct bytes block = {0};
-    struct error *error = stream_peek(stream, &block);
-    uint64_t mark = bytes_number(block, 0, 2);
-    while (!error && block.size) {
-        if (mark == 0xfeff || mark == 0xfffe)
-            split_utf16(splitter, block, mark == 0xfffe);
-        else
-            split(splitter, (const char *)block.data, block.size);
-        stream_advance(stream);
-        error = stream_peek(stream, &block);
-    }
+void splitter_feed(struct splitter *splitter, struct bytes block) {
+    splitter->mark = splitter->mark ?: bytes_number(block, 0, 2) ?: 1;
+    if (splitter->mark == 0xfeff || splitter->mark == 0xfffe)
+        split_utf16(splitter, block, splitter->mark == 0xfffe);
+    else
+        split(splitter, (const char *)block.data, block.size);
+}
+
+void splitter_finish(struct splitter *splitter) {
     emit(splitter, splitter->buffer, splitter->held, false);
-    return error;
 }

@@ -1,7 +1,7 @@
 // Cuts a log into lines of UTF-8, as it streams past.
 #pragma once
 
-#include "base/stream.h"
+#include "base/bytes.h"
 
 enum {
     LONGEST_PIECE = 16 << 10
@@ -16,4 +16,18 @@ struct piece {
 };
 
 typedef void piece_visitor(void *context, struct piece piece);
-MUST_CHECK struct error *read_lines(struct stream *stream, piece_visitor *visit, void *context);
+
+// Set `visit` and `context`, and leave the rest zero.
+struct splitter {
+    piece_visitor *visit;
+    void *context;
+    uint64_t line; // the ones that have ended
+    uint64_t mark; // the log's first two bytes
+    bool is_continued;
+    size_t held; // the start of a piece that the last block left unfinished
+    char buffer[LONGEST_PIECE];
+};
+
+// Blocks of UTF-16 have to be of even size.
+void splitter_feed(struct splitter *splitter, struct bytes block);
+void splitter_finish(struct splitter *splitter);

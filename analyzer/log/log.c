@@ -4,16 +4,17 @@
 #include "log/reading.h"
 #include "log/tally.h"
 
-struct scanner {
+struct log_scanner {
     struct report *report;
     struct phrases phrases;
     uint16_t state;
     struct plainer plainer;
     struct window window;
     struct tally tally;
+    struct splitter splitter;
 };
 
-static void read_own_line(struct scanner *scanner) {
+static void read_own_line(struct log_scanner *scanner) {
     CLEANUP(arena_deinit) struct arena scratch = {0};
     struct arena *kept = &scanner->report->arena;
     struct finding finding;
@@ -26,7 +27,7 @@ static void read_own_line(struct scanner *scanner) {
 }
 
 static void take_plain_piece(void *context, struct piece piece) {
-    struct scanner *scanner = context;
+    struct log_scanner *scanner = context;
     window_add(
         &scanner->window, piece,
         matcher_touches(scanner->phrases.matcher, &scanner->state, piece.text, piece.length));
@@ -35,38 +36,46 @@ static void take_plain_piece(void *context, struct piece piece) {
 }
 
 static void take_piece(void *context, struct piece piece) {
-    make_plain(&((struct scanner *)context)->plainer, piece);
+    make_plain(&((struct log_scanner *)context)->plainer, piece);
 }
 
-static void scanner_init(struct scanner *scanner, struct report *report) {
-    *scanner = (struct scanner){report, .plainer = {take_plain_piece, scanner}};
+struct log_scanner *log_scanner_create(struct report *report) {
+    struct log_scanner *scanner = alloc_zeroed(1, sizeof(*scanner));
+    scanner->report = report;
+    scanner->plainer = (struct plainer){take_plain_piece, scanner};
+    scanner->splitter.visit = take_piece;
+    scanner->splitter.context = scanner;
     phrases_init(&scanner->phrases);
+    return scanner;
 }
 
-static void scanner_finish(struct scanner *scanner, const char *path) {
+void log_scanner_feed(struct log_scanner *scanner, struct bytes bytes) {
+    splitter_feed(&scanner->splitter, bytes);
+}
+
+void log_scanner_finish(struct log_scanner *scanner, const char *path) {
+    splitter_finish(&scanner->splitter);
     for (int i = 0; i < LINES_AFTER; i++)
         take_plain_piece(scanner, (struct piece){""});
     tally_finish(&scanner->tally, path, scanner->report);
     window_deinit(&scanner->window);
     plainer_deinit(&scanner->plainer);
     phrases_deinit(&scanner->phrases);
+    free(scanner);
 }
 
 struct error *diagnose_log(struct stream *stream, const char *path, struct report *report) {
-    struct scanner scanner;
-    scanner_init(&scanner, report);
-    struct error *error = read_lines(stream, take_piece, &scanner);
-    scanner_finish(&scanner, path);
+    struct log_scanner *scanner = log_scanner_create(report);
+    struct error *error;
+    for (struct bytes block; !(error = stream_peek(stream, &block)) && block.size;
+         stream_advance(stream))
+        log_scanner_feed(scanner, block);
+    log_scanner_finish(scanner, path);
     return error;
 }
 
 void diagnose_text(const char *text, const char *path, struct report *report) {
-    struct scanner scanner;
-    scanner_init(&scanner, report);
-    for (uint64_t line = 1; *text; line++) {
-        size_t length = strcspn(text, "\n");
-        take_piece(&scanner, (struct piece){text, length, line});
-        text += length + !!text[length];
-    }
-    scanner_finish(&scanner, path);
+    struct log_scanner *scanner = log_scanner_create(report);
+    log_scanner_feed(scanner, (struct bytes){(const uint8_t *)text, strlen(text)});
+    log_scanner_finish(scanner, path);
 }

@@ -2,10 +2,6 @@
 #include "report/formats.h"
 #include "report/json_values.h"
 
-enum {
-    SCHEMA_VERSION = 1
-};
-
 #define SET(name, value) json_object_set_new(object, name, value)
 
 // A list of what `convert` makes of each item of an array.
@@ -88,9 +84,57 @@ static json_t *json_access(const struct access_facts *access) {
     SET("name", json_text(access->name));
     SET("offset", json_offset(access->offset));
     SET("via", json_text(access->via));
-    SET("region", json_region(access->region_start, access->region_size));
+    json_t *region = json_region(access->region_start, access->region_size);
+    if (access->is_region_recorded)
+        json_object_set_new(region, "origin", json_text("journal"));
+    if (access->is_region_freed)
+        json_object_set_new(region, "state", json_text("freed"));
+    SET("region", region);
     SET("lane_count", json_count(access->lane_count));
     return object;
+}
+
+static json_t *json_host_stack(const struct host_stack *stack) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < stack->count; i++)
+        json_array_append_new(list,
+                              json_pack("{s:s?, s:s?, s:o}", "function", stack->calls[i].function,
+                                        "module", stack->calls[i].module, "offset",
+                                        json_address(just(stack->calls[i].offset))));
+    return list;
+}
+
+static json_t *json_allocation(const struct allocation *allocation) {
+    if (!allocation->kind)
+        return json_null();
+    json_t *object = json_object();
+    SET("kind", json_text(allocation->kind));
+    SET("start", json_address(just(allocation->start)));
+    SET("size", json_count(just(allocation->size)));
+    SET("device", json_count(allocation->device));
+    SET("state", json_text(allocation->is_freed ? "freed" : "live"));
+    SET("made_by", json_host_stack(&allocation->made_by));
+    SET("freed_by", json_host_stack(&allocation->freed_by));
+    return object;
+}
+
+static json_t *json_launch(const struct past_launch *launch) {
+    json_t *object = json_object();
+    SET("kernel", json_text(launch->kernel));
+    SET("is_graph", json_boolean(launch->is_graph));
+    SET("is_failed", json_boolean(launch->is_failed));
+    SET("grid", json_dim3(!launch->is_graph, launch->grid));
+    SET("block", json_dim3(!launch->is_graph, launch->block));
+    SET("stream", json_address(just(launch->stream)));
+    SET("launched_by", json_host_stack(&launch->launched_by));
+    return object;
+}
+
+// What it takes to merge this report with others.
+static json_t *json_ranking(const struct finding *finding) {
+    return json_pack("{s:i, s:i, s:s?, s:s?, s:s?}", "weight", finding->weight, "traits",
+                     finding->traits, "kind", finding->kind, "stem", finding->kernel.stem,
+                     "noticed_at", finding->noticed_at);
 }
 
 static json_t *json_derivation_step(const struct derivation_step *step) {
@@ -138,6 +182,9 @@ static json_t *json_finding(const struct finding *finding) {
     SET("frames", LIST_OF(finding->frames, json_frame));
     SET("assert", json_assertion(finding));
     SET("access", json_access(&finding->access));
+    SET("allocation", json_allocation(&finding->allocation));
+    SET("neighbour", json_allocation(&finding->neighbour));
+    SET("launches", LIST_OF(finding->launches, json_launch));
     SET("derivation", LIST_OF(finding->derivation, json_derivation_step));
     SET("places", LIST_OF(finding->places, json_standing));
     SET("offenders", LIST_OF(finding->offenders, json_offender));
@@ -147,6 +194,7 @@ static json_t *json_finding(const struct finding *finding) {
     SET("method", json_text(finding->method));
     SET("assumptions", LIST_OF(finding->assumptions, json_text_at));
     SET("hints", LIST_OF(finding->hints, json_hint));
+    SET("ranking", json_ranking(finding));
     return object;
 }
 

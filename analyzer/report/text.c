@@ -1,7 +1,10 @@
 // The report for people: cause first, on one screen.
+#include <ctype.h>
 #include <inttypes.h>
 
+#include "report/journal_rows.h"
 #include "report/log_rows.h"
+#include "report/processes.h"
 #include "report/source.h"
 
 enum {
@@ -194,26 +197,50 @@ static void write_finding(struct page *page, const struct report *report,
     write_access(page, finding);
     write_places(page, finding);
     write_offenders(page, finding);
+    write_journal_rows(page, finding);
     write_log_rows(page, finding);
+    write_process_rows(page, finding);
     if (finding->method)
         page_row(page, "basis", "%s", finding->method);
     ARRAY_FOR_EACH(assumption, finding->assumptions)
         page_row(page, assumption == finding->assumptions.items ? "assumes" : "", "%s",
                  *assumption);
-    if (finding->occurrences.count > 1)
-        page_row(page, "seen", "%zu times", finding->occurrences.count);
     write_effects(page, report, finding);
     ARRAY_FOR_EACH(hint, finding->hints)
         page_paragraph(page, INK_ADVICE, hint->text);
 }
 
+// GitHub Actions runs a line that starts with ::, also after white space of any kind.
+static struct text without_commands(const char *lines) {
+    struct text text = {0};
+    for (bool is_line_start = true; *lines; lines++) {
+        if (is_line_start && starts_with(lines, "::"))
+            text_add(&text, "\\x%02x", *lines);
+        else
+            text_append(&text, lines, 1);
+        is_line_start = *lines == '\n' || (is_line_start && !isgraph((unsigned char)*lines));
+    }
+    return text;
+}
+
+struct text finding_as_text(const struct report *report, const struct finding *finding,
+                            struct style style) {
+    AUTO_FREE char *lines = NULL;
+    size_t size;
+    CLEANUP(page_deinit) struct page page = {open_memstream(&lines, &size), style};
+    if (!page.file)
+        out_of_memory();
+    write_finding(&page, report, finding);
+    if (fclose(page.file) != 0)
+        out_of_memory();
+    return without_commands(lines);
+}
+
 void write_text_report(FILE *file, const struct report *report, struct style style) {
-    CLEANUP(page_deinit) struct page page = {file, style};
     ARRAY_FOR_EACH(finding, report->findings) {
         if (finding->caused_by)
             continue;
-        if (finding != report->findings.items)
-            fputc('\n', file);
-        write_finding(&page, report, finding);
+        AUTO_TEXT text = finding_as_text(report, finding, style);
+        fprintf(file, "%s%s", finding == report->findings.items ? "" : "\n", text.data);
     }
 }

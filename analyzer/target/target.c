@@ -43,8 +43,13 @@ bool target_holds(struct target *target, uint64_t address) {
 }
 
 const struct region *target_region_at(struct target *target, uint64_t address) {
-    size_t low = 0, high;
-    const struct region *regions = target->operations->regions(target, &high);
+    size_t count;
+    const struct region *regions = target->operations->regions(target, &count);
+    return region_among(regions, count, address);
+}
+
+const struct region *region_among(const struct region *regions, size_t count, uint64_t address) {
+    size_t low = 0, high = count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (regions[middle].start <= address)

@@ -109,6 +109,8 @@ struct target {
     bool is_one_warp;    // only the debugger's focus is visited
     uint64_t lost_bytes; // at least so many were cut off
     uint64_t time;       // in seconds since 1970, or 0
+    const struct digest *digest; // of a shrunk dump; or NULL
+    struct footprint *footprint; // notes what is read; or NULL
 };
 
 struct target_operations {
@@ -144,6 +146,9 @@ enum read_status target_scan(struct target *target, uint64_t address, uint64_t c
 bool target_holds(struct target *target, uint64_t address);
 // The region that holds `address`, or NULL.
 const struct region *target_region_at(struct target *target, uint64_t address);
+
+// Likewise, in an ascending list.
+const struct region *region_among(const struct region *regions, size_t count, uint64_t address);
 
 const char *space_name(enum space space);
 // The word for CUDA_COREDUMP_GENERATION_FLAGS.

@@ -165,10 +165,10 @@ static void find_kernel(struct live_target *live, const struct lane *lane) {
     while (live->grid.module < live->modules.count &&
            !image_has_code_at(live->modules.items[live->grid.module], live->grid.entry))
         live->grid.module++;
+    if (live->grid.module >= live->modules.count)
+        return;
     struct cubin *cubin;
-    struct error *error = live->grid.module < live->modules.count
-                              ? cubin_open(live->modules.items[live->grid.module], &cubin)
-                              : error_create("no module");
+    struct error *error = cubin_open(live->modules.items[live->grid.module], &cubin);
     if (error) { // reported as lost code
         error_destroy(error);
         return;

@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #define HAVE_DECL_BASENAME 1
@@ -21,7 +22,12 @@ static void set_variable(struct session *session, const char *name, const char *
 
 // As an expression. The debugger has no words for NaN and infinity.
 static const char *number_expression(struct arena *arena, const struct offender *offender) {
-    const char *value = offender ? offender->value : NULL;
+    const char *value = offender && offender->dtype ? offender->value : NULL;
+    // A saved report can hold any text, which the debugger would evaluate.
+    if (value && (value[strspn(value, "0123456789abcdefinx.+-")] ||
+                  !(isdigit((unsigned char)value[*value == '-']) || strstr(value, "inf") ||
+                    strcmp(value, "nan") == 0)))
+        return NULL;
     if (!value || !dtype_is_float(dtype_named(offender->dtype)))
         return value;
     if (strcmp(value, "nan") == 0)
@@ -70,7 +76,8 @@ static bool names_input(char **words) {
         if (**words != '-')
             return true;
         bool takes_value = strcmp(*words, "--format") == 0 || strcmp(*words, "--output") == 0 ||
-                           strcmp(*words, "--color") == 0;
+                           strcmp(*words, "--color") == 0 || strcmp(*words, "--include") == 0 ||
+                           strcmp(*words, "--jobs") == 0;
         words += takes_value && words[1];
     }
     return false;
@@ -102,7 +109,7 @@ static enum status run_words(struct session *session, bool reads_through_debugge
     }
     for (int i = 1; i < count; i++)
         argv[argc++] = words[i];
-    return run_command(command, argc, argv);
+    return execute_command(command, argc, argv);
 }
 
 static bool is_incomplete(void *context) {

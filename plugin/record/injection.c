@@ -51,7 +51,11 @@ static bool subscribe(void) {
         warn_once("libcupti was not found, so nothing is recorded; CUWHY_CUPTI can name it");
         return false;
     }
-    find_driver();
+    // Without a driver, CUPTI 13.2 recurses until the stack overflows. Its line has this function.
+    if (!find_driver() && dlsym(library, "cuptiSubscribe_v2")) {
+        warn_once("the process has no driver, so nothing is recorded");
+        return false;
+    }
     CUpti_SubscriberHandle subscriber;
     CUptiResult result = cupti.subscribe(&subscriber, on_callback, NULL);
     for (const CUpti_CallbackId *id = watched_calls; *id && result == CUPTI_SUCCESS; id++)

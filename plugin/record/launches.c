@@ -23,17 +23,20 @@ typedef CUresult parameter_query(CUfunction function, size_t index, size_t *offs
 static parameter_query *queries[2];
 static struct layout layouts[CACHED_LAYOUTS]; // under the recorder's lock
 
-void find_driver(void) {
+bool find_driver(void) {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     queries[0] = driver ? dlsym(driver, "cuKernelGetParamInfo") : NULL;
     queries[1] = driver ? dlsym(driver, "cuFuncGetParamInfo") : NULL;
+    return driver;
 }
 
 // The driver answers "invalid value" past the last parameter, and may do so for the wrong kind of
 // handle too.
 static struct layout query_layout(CUfunction function) {
     struct layout layout = {function};
-    for (size_t i = 0; i < sizeof(queries) / sizeof(*queries) && queries[i] && !layout.count; i++) {
+    for (size_t i = 0; i < sizeof(queries) / sizeof(*queries) && !layout.count; i++) {
+        if (!queries[i])
+            continue;
         size_t offset, size;
         CUresult result;
         while ((result = queries[i](function, layout.count, &offset, &size)) == CUDA_SUCCESS) {

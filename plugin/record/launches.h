@@ -15,7 +15,8 @@ struct launch_event {
 };
 
 // Finds the driver's functions that tell a kernel's parameters. Drivers before 12.4 have none.
-void find_driver(void);
+// Returns whether the process has a driver.
+bool find_driver(void);
 void record_launch(const struct launch_event *event);
 // After code is unloaded, its handles can come to mean other kernels.
 void forget_layouts(void);

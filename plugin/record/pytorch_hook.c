@@ -22,7 +22,7 @@ EXPORTED usage_reporter report_memory_usage __asm__(REPORT_MEMORY_USAGE);
 static usage_reporter *find_original(void) {
     usage_reporter *original = dlsym(RTLD_NEXT, REPORT_MEMORY_USAGE);
     void *c10 = original ? NULL : dlopen("libc10.so", RTLD_LAZY | RTLD_NOLOAD);
-    return c10 ? dlsym(c10, REPORT_MEMORY_USAGE) : original;
+    return c10 ? (usage_reporter *)dlsym(c10, REPORT_MEMORY_USAGE) : original;
 }
 
 void report_memory_usage(void *pointer, int64_t size, size_t allocated, size_t reserved,

@@ -27,8 +27,9 @@ static void read_wishes(void) {
 
 static void read_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * segment,
                           struct journal_module *module) {
-    const char *at = (const char *)(info->dlpi_addr + segment->p_vaddr),
-               *end = at + segment->p_memsz; // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const char *at = (const char *)(info->dlpi_addr + segment->p_vaddr);
+    const char *end = at + segment->p_memsz;
     while (segment->p_align <= 4 && end - at >= (ptrdiff_t)sizeof(ElfW(Nhdr))) {
         const ElfW(Nhdr) *note = (const void *)at;
         const char *data = at + sizeof(*note) + ((note->n_namesz + 3UL) & ~3UL);

@@ -17,7 +17,7 @@ HANG_SECONDS = 120
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
 
-def cuwhy(*arguments, env=None, **options):
+def cuwhy(*arguments, env=None, statuses=(0, 1, 2), **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
     result = subprocess.run(
         [CUWHY, *arguments],
@@ -27,7 +27,7 @@ def cuwhy(*arguments, env=None, **options):
         **options,
     )
     result.stdout, result.stderr = (result.stdout or b"").decode(), result.stderr.decode()
-    assert result.returncode in (0, 1, 2), result.stderr
+    assert result.returncode in statuses and result.returncode != 99, result.stderr
     return result
 
 

@@ -1,0 +1,105 @@
+#include "cli/batch.h"
+
+#include "base/text.h"
+#include "base/workers.h"
+#include "cli/cli.h"
+#include "cli/progress.h"
+#include "cli/read_input.h"
+#include "input/saved_report.h"
+#include "knowledge/causes.h"
+#include "knowledge/suspect_gpu.h"
+
+enum {
+    USUAL_MOST_JOBS = 16
+};
+
+struct batch {
+    const struct listing *listing;
+    journal_index journals;
+    struct report *report;
+    struct progress progress;
+    size_t checked_inputs;
+};
+
+static void note_done(struct batch *batch, size_t task) {
+    for (; batch->checked_inputs < batch->report->inputs.count; batch->checked_inputs++) {
+        const struct report_input *input = &batch->report->inputs.items[batch->checked_inputs];
+        if (!input->error)
+            continue;
+        progress_clear(&batch->progress);
+        complain(input->path, error_create("%s", input->error));
+    }
+    progress_show(&batch->progress, task + 1);
+}
+
+// A worker answers with a JSON report, so this is the merge that a cluster's reports get too.
+static void perform(void *context, size_t task, FILE *result) {
+    const struct batch *batch = context;
+    CLEANUP(report_deinit) struct report report = {0};
+    read_input(&batch->listing->inputs.items[task], &batch->journals, &report);
+    write_json_report(result, &report, (struct style){0});
+}
+
+static void collect(void *context, size_t task, struct bytes result, struct error *error) {
+    struct batch *batch = context;
+    struct arena *arena = &batch->report->arena;
+    error = error ?: read_saved_reports(result, batch->report);
+    if (error)
+        ARRAY_PUSH(
+            batch->report->inputs,
+            (struct report_input){arena_printable(arena, batch->listing->inputs.items[task].path),
+                                  .error = arena_printable(arena, error->message)});
+    error_destroy(error);
+    note_done(batch, task);
+}
+
+static bool is_cited(const struct report *report, const char *path) {
+    ARRAY_FOR_EACH(finding, report->findings)
+        ARRAY_FOR_EACH(evidence, finding->evidence)
+            if (strcmp(evidence->path, path) == 0)
+                return true;
+    return false;
+}
+
+static bool is_kind(const struct report_input *input, const char *kind) {
+    return !input->error && input->kind && strcmp(input->kind, kind) == 0;
+}
+
+// A job's other processes have journals too, so one is refused only if a dump was left without.
+static void refuse_foreign_journals(const struct batch *batch) {
+    struct report *report = batch->report;
+    ssize_t unmatched_dumps = 0;
+    ARRAY_FOR_EACH(input, report->inputs)
+        unmatched_dumps +=
+            is_kind(input, "dump") - (is_kind(input, "journal") && is_cited(report, input->path));
+    ARRAY_FOR_EACH(input, report->inputs) {
+        if (unmatched_dumps <= 0 || !is_kind(input, "journal") || is_cited(report, input->path))
+            continue;
+        input->error = "this journal is not used: it is of another process than the dump, or "
+                       "nothing shows that it is of the same";
+        complain(input->path, error_create("%s", input->error));
+    }
+}
+
+void diagnose_listing(struct listing *listing, size_t jobs, struct report *report) {
+    size_t count = listing->inputs.count;
+    struct batch batch = {listing, index_journals(listing), report, progress_start(count)};
+    note_done(&batch, -1);
+    // A debugger's process must not fork.
+    if (count > 1 && !console.observe) {
+        run_in_workers(&(struct work){count, jobs ?: MIN(processor_count(), USUAL_MOST_JOBS),
+                                      &batch, perform, collect});
+    } else {
+        for (size_t task = 0; task < count; task++) {
+            read_input(&listing->inputs.items[task], &batch.journals, report);
+            note_done(&batch, task);
+        }
+    }
+    progress_clear(&batch.progress);
+    link_causes(report);
+    add_journals_to_logs(&batch.journals, report);
+    point_at_suspect_gpus(report);
+    if (batch.journals.count)
+        refuse_foreign_journals(&batch);
+    free(batch.journals.items);
+}

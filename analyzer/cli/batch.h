@@ -1,0 +1,13 @@
+// Diagnosing many inputs together.
+#pragma once
+
+#include "finding/report.h"
+#include "input/folder.h"
+
+enum {
+    MOST_JOBS = 64
+};
+
+// Adds them to the report, and finishes it. Complains about each that cannot be read. With `jobs`
+// 0, as many run at once as there are processors, up to 16.
+void diagnose_listing(struct listing *listing, size_t jobs, struct report *report);

@@ -1,0 +1,49 @@
+// cuwhy shrink
+#include "cli/cli.h"
+#include "cli/shrinking.h"
+
+enum {
+    OPTION_JOURNAL = FIRST_OWN_OPTION
+};
+
+static enum status run(int argc, char **argv) {
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"journal", required_argument, NULL, OPTION_JOURNAL},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    struct common_options common = default_options();
+    const char *destination = NULL, *journal = NULL;
+    for (int option; (option = next_option(&shrink_command, argc, argv, options, &common)) != -1;)
+        *(option == 'o' ? &destination : &journal) = optarg;
+    if (argc - optind != 1 || !destination)
+        return usage_error(&shrink_command, "name one dump, and with -o the file to write");
+
+    CLEANUP(listing_deinit) struct listing listing = {0};
+    if (journal)
+        listing_add(&listing, journal);
+    journal_index journals = index_journals(&listing);
+    if (journal && !journals.count)
+        return complain(journal, error_create("this is no readable journal"));
+    struct shrunk_facts facts;
+    struct error *error = shrink_dump(argv[optind], &journals, destination, &facts);
+    free(journals.items);
+    if (error)
+        return complain(argv[optind], error);
+    fprintf(console.err,
+            "cuwhy: shrunk %s bytes to %s; dropped: %s warps, %s modules, %s bytes of memory\n",
+            grouped_digits(facts.original_size).text, grouped_digits(facts.size).text,
+            grouped_digits(facts.dropped_warps).text, grouped_digits(facts.dropped_modules).text,
+            grouped_digits(facts.dropped_memory).text);
+    return STATUS_CLEAN;
+}
+
+const struct command shrink_command = {
+    "shrink",
+    "shrink [OPTION]... DUMP -o FILE",
+    "Write a small dump that gives the same diagnosis, and still opens in cuda-gdb.",
+    "  -o, --output FILE         the file to write\n"
+    "      --journal FILE        also keep what the diagnosis reads with this journal\n"
+    "  -h, --help                show this text\n",
+    run,
+    "o:",
+};

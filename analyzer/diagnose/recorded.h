@@ -1,0 +1,14 @@
+// What a journal adds to a finding.
+#pragma once
+
+#include "finding/finding.h"
+#include "journal/recall.h"
+
+// Makes this block the finding's allocation.
+void describe_allocation(struct arena *arena, const struct recall *recall, struct tenancy tenancy,
+                         struct finding *finding);
+// For a finding from a dump, once all else is known.
+void add_recorded_facts(struct arena *arena, const struct recall *recall, struct finding *finding);
+// For a finding from a log, which does not say which launch failed.
+void add_recorded_suspects(struct arena *arena, const struct journal *journal,
+                           struct finding *finding);

@@ -1,0 +1,10 @@
+// Reading a JSON report back.
+#pragma once
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "finding/report.h"
+
+// Adds the inputs and findings of one report, or of several that follow each other. A damaged
+// report adds nothing.
+MUST_CHECK struct error *read_saved_reports(struct bytes text, struct report *report);

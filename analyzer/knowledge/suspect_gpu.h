@@ -1,0 +1,7 @@
+// A bug follows its kernel from GPU to GPU. A broken GPU keeps its faults to itself.
+#pragma once
+
+#include "finding/report.h"
+
+// Adds a hint to the faults of each GPU that alone has failed in several unrelated kernels.
+void point_at_suspect_gpus(struct report *report);

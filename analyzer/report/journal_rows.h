@@ -1,0 +1,6 @@
+// The text report's rows for what a journal has told.
+#pragma once
+
+#include "report/page.h"
+
+void write_journal_rows(struct page *page, const struct finding *finding);

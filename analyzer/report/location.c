@@ -1,0 +1,25 @@
+#include "report/location.h"
+
+#include <unistd.h>
+
+#include "base/text.h"
+
+struct frame finding_location(const struct finding *finding) {
+    AUTO_FREE char *current = getcwd(NULL, 0);
+    const char *checkout = getenv("GITHUB_WORKSPACE") ?: getenv("CI_PROJECT_DIR") ?: current;
+    struct frame first = {0};
+    for (size_t i = 0; i <= finding->frames.count; i++) {
+        struct frame frame = i ? finding->frames.items[i - 1]
+                               : (struct frame){finding->assertion.function,
+                                                finding->assertion.file, finding->assertion.line};
+        if (!frame.file || !*frame.file || !frame.line.value)
+            continue;
+        if (checkout && *checkout && starts_with(frame.file, checkout) &&
+            frame.file[strlen(checkout)] == '/') {
+            frame.file += strlen(checkout) + 1;
+            return frame;
+        }
+        first = first.file ? first : frame;
+    }
+    return first;
+}

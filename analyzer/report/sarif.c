@@ -1,0 +1,81 @@
+// SARIF 2.1.0: a rule for each class, and a result for each finding.
+#include <ctype.h>
+
+#include "base/text.h"
+#include "config.h"
+#include "report/formats.h"
+#include "report/json_values.h"
+#include "report/location.h"
+
+// In a message, braces are placeholders and [text](target) is a link.
+static json_t *sarif_message(const char *text) {
+    AUTO_TEXT plain = {0};
+    for (; *text; text++) {
+        text_append(&plain, text, 1);
+        if (*text == '{' || *text == '}')
+            text_append(&plain, text, 1);
+        else if (starts_with(text, "]("))
+            text_append(&plain, " ", 1);
+    }
+    return json_pack("{s:s}", "text", text_string(&plain));
+}
+
+static json_t *sarif_location(const char *path, struct maybe line) {
+    AUTO_TEXT uri = {0};
+    text_add(&uri, "%s", *path == '/' ? "file://" : "");
+    for (const uint8_t *at = (const uint8_t *)path; *at; at++)
+        text_add(&uri, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
+    json_t *place = json_pack("{s:{s:s}}", "artifactLocation", "uri", text_string(&uri));
+    if ((int64_t)line.value > 0)
+        json_object_set_new(place, "region", json_pack("{s:o}", "startLine", json_count(line)));
+    return json_pack("{s:o}", "physicalLocation", place);
+}
+
+static json_t *sarif_result(const struct finding *finding) {
+    struct frame location = finding_location(finding);
+    const struct evidence *first = finding->evidence.items;
+    AUTO_TEXT text = {0};
+    text_add(&text, "%s", finding->summary);
+    if (finding->kernel.brief)
+        text_add(&text, "\n\nKernel: %s", finding->kernel.brief);
+    ARRAY_FOR_EACH(assumption, finding->assumptions)
+        text_add(&text, "\n\nAssumption: %s", *assumption);
+    ARRAY_FOR_EACH(hint, finding->hints)
+        text_add(&text, "\n\n%s", hint->text);
+    return json_pack("{s:s, s:s, s:o, s:[o], s:[o], s:{s:s}, s:I, s:{s:s*}}", "ruleId",
+                     class_name(finding->class), "level", finding->caused_by ? "note" : "error",
+                     "message", sarif_message(text.data), "locations",
+                     location.file ? sarif_location(location.file, location.line)
+                                   : sarif_location(first->path, first->line),
+                     "relatedLocations", sarif_location(first->path, first->line),
+                     "partialFingerprints", "cuwhySignature/v1", finding->signature,
+                     "occurrenceCount", (json_int_t)finding->occurrences.count, "properties",
+                     "causedBy", finding->caused_by);
+}
+
+void write_sarif_report(FILE *file, const struct report *report, struct style style) {
+    (void)style;
+    json_t *rules = json_array(), *results = json_array(), *notifications = json_array();
+    uint64_t seen_classes = 0;
+    ARRAY_FOR_EACH(finding, report->findings) {
+        if (!(seen_classes >> finding->class & 1))
+            json_array_append_new(rules, json_pack("{s:s, s:o}", "id", class_name(finding->class),
+                                                   "shortDescription",
+                                                   sarif_message(class_title(finding->class))));
+        seen_classes |= UINT64_C(1) << finding->class;
+        json_array_append_new(results, sarif_result(finding));
+    }
+    ARRAY_FOR_EACH(input, report->inputs)
+        if (input->error)
+            json_array_append_new(notifications,
+                                  json_pack("{s:s, s:o, s:[o]}", "level", "warning", "message",
+                                            sarif_message(input->error), "locations",
+                                            sarif_location(input->path, (struct maybe){0})));
+    json_t *run =
+        json_pack("{s:{s:{s:s, s:s, s:o}}, s:[{s:b, s:o}], s:o}", "tool", "driver", "name", "cuwhy",
+                  "version", PACKAGE_VERSION, "rules", rules, "invocations", "executionSuccessful",
+                  true, "toolExecutionNotifications", notifications, "results", results);
+    json_write(file, json_pack("{s:s, s:s, s:[o]}", "$schema",
+                               "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",
+                               "runs", run));
+}

@@ -1,0 +1,33 @@
+// The variables that make a job leave dumps and journals.
+#pragma once
+
+#include "base/text.h"
+
+enum dump_level {
+    DUMP_AUTO,
+    DUMP_LIGHT,
+    DUMP_FULL
+};
+
+struct wishes {
+    const char *folder;    // absolute
+    enum dump_level level; // not DUMP_AUTO
+    bool is_blocking, has_timeout;
+    const char *recorder; // the library's path, or NULL
+    bool records_only_tensors;
+};
+
+struct setting {
+    const char *name, *value;
+};
+
+struct settings {
+    ARRAY_OF(struct setting) list;
+    ARRAY_OF(const char *) warnings;
+};
+
+// Leaves out the variables that are set already.
+struct settings plan_settings(struct arena *arena, const struct wishes *wishes);
+void settings_deinit(struct settings *settings);
+// The files that a driver's pattern, such as core.%h.%p, stands for on this host, as a glob.
+const char *glob_of_pattern(struct arena *arena, const char *pattern);
