@@ -18,6 +18,7 @@ AC_DEFUN([CUWHY_LIBRARY], [
 
 # In the order that a static link needs.
 AC_SEARCH_LIBS([fma], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 CUWHY_LIBRARY([zlib.h], [inflate], [z], [zlib1g-dev])
 CUWHY_LIBRARY([zstd.h], [ZSTD_decompressStream], [zstd], [libzstd-dev])
 CUWHY_LIBRARY([jansson.h], [json_sprintf], [jansson], [libjansson-dev])
@@ -44,6 +45,10 @@ AC_SUBST([WERROR])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
 AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'])
+AC_ARG_ENABLE([fuzzer], [AS_HELP_STRING([--enable-fuzzer], [link tests/fuzz/fuzzer with libFuzzer])])
+AS_IF([test "$enable_fuzzer" = yes],
+      [SANITIZERS="$SANITIZERS -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"])
+AM_CONDITIONAL([USE_LIBFUZZER], [test "$enable_fuzzer" = yes])
 AC_SUBST([SANITIZERS])
 
 # Without it, the extension works as it does without Python. A debugger cannot load a sanitized one.

@@ -139,3 +139,8 @@ want_test_packages() {
     have gdb || get_packages gdb || skip "a test of the extension needs gdb"
     have_header criterion/criterion.h || get_packages libcriterion-dev || skip "the unit tests need Criterion (libcriterion-dev)"
 }
+
+need_fuzzing_packages() {
+    have clang || need_packages clang
+    compgen -G "$(clang -print-resource-dir)/lib/*/libclang_rt.fuzzer*" >/dev/null || need_packages libclang-rt-dev
+}

@@ -377,3 +377,19 @@ def test_mangled_logs_never_crash():
                 dice.choice("\n\n "),
             ]
         assert report("-", input="".join(pieces).encode())["findings"]
+
+
+def test_skimming_dull_blocks_changes_no_answer(tmp_path):
+    """A quote in each block turns skimming off. The failure moves across a block's edge."""
+    failure = "File train.py, line 7\nRuntimeError: CUDA error: an illegal memory\naccess was encountered\n"
+    for shift in range(-90, 30, 15):
+        answers = []
+        for mark in ("'", '"'):
+            filler = f"step {mark}1{mark} loss 0.25\n\n" * 20_000
+            text = filler[: 2 * 131072 + shift] + f"\n[rank3]: {failure}" + filler
+            (tmp_path / "job.log").write_text(text)
+            answers.append(finding(tmp_path / "job.log"))
+        assert answers[0] == answers[1]
+        assert (
+            answers[0]["evidence"][0]["line"] == text[: text.index("RuntimeError")].count("\n") + 1
+        )

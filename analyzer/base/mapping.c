@@ -9,9 +9,6 @@
 
 #include "base/paths.h"
 
-// Above the memory of eight of the largest GPUs.
-#define LARGEST_COPY (UINT64_C(4) << 40)
-
 bool write_fully(int fd, struct bytes bytes) {
     while (bytes.size) {
         ssize_t written = write(fd, bytes.data, bytes.size);
@@ -44,8 +41,15 @@ static struct error *copy_error(const char *folder) {
                         strerror(errno));
 }
 
+static struct error *limit_error(uint64_t most) {
+    return error_create("it unpacks to more than the limit of %s bytes", grouped_digits(most).text);
+}
+
 // Unused GPU memory is mostly zeros, which become holes.
-static struct error *copy_sparsely(struct stream *stream, int fd, const char *folder) {
+static struct error *copy_sparsely(struct stream *stream, uint64_t most, int fd,
+                                   const char *folder) {
+    if (stream_stated_size(stream) > most)
+        return limit_error(most);
     uint64_t size = 0;
     for (;; stream_advance(stream)) {
         struct bytes block;
@@ -53,14 +57,14 @@ static struct error *copy_sparsely(struct stream *stream, int fd, const char *fo
         if (!block.size)
             return ftruncate(fd, (off_t)size) == 0 ? NULL : copy_error(folder);
         size += block.size;
-        if (size > LARGEST_COPY)
-            return error_create("it unpacks to more than the limit of 4 TiB");
+        if (size > most)
+            return limit_error(most);
         if (is_all_zero(block) ? lseek(fd, (off_t)size, SEEK_SET) < 0 : !write_fully(fd, block))
             return copy_error(folder);
     }
 }
 
-struct error *unpack_to_file(struct stream *stream, int *fd) {
+struct error *unpack_to_file(struct stream *stream, uint64_t most, int *fd) {
     const char *folder = temporary_folder();
     AUTO_TEXT path = {0};
     text_add(&path, "%s/cuwhy-XXXXXX", folder);
@@ -68,17 +72,17 @@ struct error *unpack_to_file(struct stream *stream, int *fd) {
     if (*fd < 0)
         return copy_error(folder);
     unlink(path.data);
-    struct error *error = copy_sparsely(stream, *fd, folder);
+    struct error *error = copy_sparsely(stream, most, *fd, folder);
     if (error)
         close(*fd);
     return error;
 }
 
-struct error *mapping_create(struct stream *stream, struct bytes *mapping) {
+struct error *mapping_create(struct stream *stream, uint64_t most, struct bytes *mapping) {
     if (stream_plain_file(stream) >= 0)
         return mapping_of_file(stream_plain_file(stream), mapping);
     int fd;
-    TRY(unpack_to_file(stream, &fd));
+    TRY(unpack_to_file(stream, most, &fd));
     struct error *error = mapping_of_file(fd, mapping);
     close(fd);
     return error;

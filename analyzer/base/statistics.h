@@ -33,3 +33,4 @@ bool rule_allows(const struct rule *rule, uint64_t rank);
 void statistics_init(struct statistics *statistics, enum dtype dtype, struct rule rule);
 // Takes in the next elements.
 void statistics_add(struct statistics *statistics, struct bytes elements);
+void statistics_add_in_parallel(struct statistics *statistics, struct bytes elements);

@@ -25,6 +25,7 @@ struct stream {
     int fd;
     bool is_whole_file, at_end, between_members, is_teed, is_mid_line;
     enum codec codec;
+    uint64_t stated_size;
     z_stream gzip;
     ZSTD_DStream *zstd;
     size_t raw_used, raw_size, plain_size;
@@ -61,6 +62,8 @@ static struct error *choose_codec(struct stream *stream) {
     } else if (magic == ZSTD_MAGICNUMBER ||
                (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
         stream->codec = CODEC_ZSTD;
+        uint64_t size = ZSTD_getFrameContentSize(stream->raw, stream->raw_size);
+        stream->stated_size = size < ZSTD_CONTENTSIZE_ERROR ? size : 0;
         stream->zstd = ZSTD_createDStream();
         if (!stream->zstd)
             out_of_memory();
@@ -170,6 +173,10 @@ void stream_advance(struct stream *stream) {
     if (stream->codec == CODEC_NONE)
         stream->raw_used = stream->raw_size;
     stream->plain_size = 0;
+}
+
+uint64_t stream_stated_size(const struct stream *stream) {
+    return stream->stated_size;
 }
 
 int stream_plain_file(const struct stream *stream) {

@@ -21,5 +21,7 @@ MUST_CHECK struct error *stream_peek(struct stream *stream, struct bytes *block)
 // Consumes what stream_peek() gave.
 void stream_advance(struct stream *stream);
 
+// What a zstd file says that its first frame unpacks to; otherwise 0.
+uint64_t stream_stated_size(const struct stream *stream);
 // A descriptor that can be mapped to get the same bytes, or -1.
 int stream_plain_file(const struct stream *stream);

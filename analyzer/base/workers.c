@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,6 +34,8 @@ static struct task start(const struct work *work, size_t index) {
     if (task.pid)
         return task;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGBUS, SIG_DFL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     FILE *result = fdopen(task.result_fd, "w");
     if (result)
         work->perform(work->context, index, result);
@@ -40,6 +43,8 @@ static struct task start(const struct work *work, size_t index) {
 }
 
 static struct error *error_of_ending(int status) {
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGBUS)
+        return error_create(CUT_WHILE_READ);
     if (WIFSIGNALED(status))
         return error_create("its analysis was ended by a signal: %s", strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status)

@@ -19,7 +19,7 @@ static struct error *hand_over_dump(const char *path, int *fd) {
         *fd = dup(stream_plain_file(input.stream));
         return *fd < 0 ? error_from_errno("cannot open") : NULL;
     }
-    TRY(unpack_to_file(input.stream, fd));
+    TRY(unpack_to_file(input.stream, LARGEST_DUMP, fd));
     fcntl(*fd, F_SETFD, 0);
     setenv("CUWHY_UNPACKED_FROM", path, true);
     return NULL;

@@ -34,7 +34,7 @@ journal_index index_journals(struct listing *listing) {
 struct error *load_journal(struct stream *stream, const char *path, struct journal *journal) {
     *journal = (struct journal){0};
     CLEANUP(mapping_destroy) struct bytes mapping = {0};
-    TRY(mapping_create(stream, &mapping));
+    TRY(mapping_create(stream, LARGEST_JOURNAL, &mapping));
     struct error *error = journal_read(mapping, journal);
     journal->path = path;
     return error;

@@ -1,7 +1,10 @@
 // Chooses the command.
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/mapping.h"
 #include "cli/cli.h"
 #include "config.h"
 #include "gdb/bridge.h"
@@ -16,6 +19,27 @@ static void print_help(FILE *file) {
         fprintf(file, "  cuwhy %s\n      %s\n", commands[i]->synopsis, commands[i]->summary);
     fprintf(file, "\n%s\n`cuwhy COMMAND --help` describes the other commands.\n",
             diagnose_command.help);
+}
+
+// A read of a mapping past its file's end raises SIGBUS.
+static void on_cut_file(int signal) {
+    static const char message[] = "cuwhy: " CUT_WHILE_READ "\n";
+    (void)signal;
+    (void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+    _exit(STATUS_TROUBLE);
+}
+
+// Unlike an ignored signal, this is not inherited by a job.
+static void let_the_write_fail(int signal) {
+    (void)signal;
+}
+
+static void catch_signals(void) {
+    signal(SIGCHLD, SIG_DFL); // if it is ignored, children leave no status
+    signal(SIGBUS, on_cut_file);
+    signal(SIGXFSZ, let_the_write_fail);
+    if (signal(SIGPIPE, let_the_write_fail) == SIG_IGN)
+        signal(SIGPIPE, SIG_IGN);
 }
 
 static enum status run(int argc, char **argv) {
@@ -39,11 +63,17 @@ static enum status run(int argc, char **argv) {
     return execute_command(&diagnose_command, argc, argv);
 }
 
+static bool has_no_reader(int fd) {
+    struct pollfd state = {fd};
+    return poll(&state, 1, 0) > 0 && state.revents & POLLERR;
+}
+
 int main(int argc, char **argv) {
     console = (struct console){stdout, stderr};
-    signal(SIGCHLD, SIG_DFL); // if it is ignored, children leave no status
+    catch_signals();
     enum status status = run(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    // A reader such as head(1) may leave when it has enough.
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !has_no_reader(STDOUT_FILENO)) {
         complain("standard output", error_from_errno("cannot write"));
         if (status == STATUS_CLEAN)
             status = STATUS_TROUBLE;

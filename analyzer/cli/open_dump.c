@@ -8,7 +8,10 @@
 
 struct error *open_dump_stream(struct stream *stream, struct open_dump *dump) {
     *dump = (struct open_dump){0};
-    TRY(mapping_create(stream, &dump->mapping));
+    struct bytes start;
+    TRY(stream_peek(stream, &start));
+    TRY(dump_check_start(start));
+    TRY(mapping_create(stream, LARGEST_DUMP, &dump->mapping));
     return dump_open(dump->mapping, &dump->target);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/output.h"
 
+#include <fcntl.h>
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,12 +66,22 @@ static struct error *open_output(const char *path, char *const *inputs, size_t i
         TRY(check_replaceable(resolved, &status, inputs, input_count, is_for_dump));
     AUTO_TEXT temporary = {0};
     text_add(&temporary, "%s.XXXXXX", resolved);
-    int fd = mkstemp(temporary.data);
+    // Where the file system allows it, the file has no name until it is whole, so a kill leaves
+    // nothing.
+    AUTO_TEXT folder = {0};
+    text_add(&folder, "%s", resolved);
+    int fd = access("/proc/self/fd", X_OK) == 0
+                 ? open(dirname(folder.data), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600)
+                 : -1;
+    bool is_nameless = fd >= 0;
+    if (!is_nameless)
+        fd = mkostemp(temporary.data, O_CLOEXEC);
     if (fd < 0)
         return error_from_errno("cannot write");
     if (!is_for_dump)
         fchmod(fd, exists ? status.st_mode & 0777 : default_mode());
-    *output = (struct output){fdopen(fd, "w"), strdup(resolved), strdup(temporary.data)};
+    *output =
+        (struct output){fdopen(fd, "w"), strdup(resolved), strdup(temporary.data), is_nameless};
     if (!output->file || !output->path || !output->temporary)
         out_of_memory();
     return NULL;
@@ -85,12 +97,25 @@ struct error *output_open_private(const char *path, char *const *inputs, size_t 
     return open_output(path, inputs, input_count, true, output);
 }
 
+static bool give_name(struct output *output) {
+    AUTO_TEXT source = {0};
+    text_add(&source, "/proc/self/fd/%d", fileno(output->file));
+    int fd = mkstemp(output->temporary); // only to find a free name
+    if (fd < 0)
+        return false;
+    close(fd);
+    unlink(output->temporary);
+    output->is_nameless = false;
+    return linkat(AT_FDCWD, source.data, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
+}
+
 struct error *output_finish(struct output *output) {
-    bool has_failed = ferror(output->file);
+    bool has_failed = fflush(output->file) != 0 || ferror(output->file) ||
+                      (output->is_nameless && !give_name(output));
     has_failed |= fclose(output->file) != 0;
     has_failed = has_failed || (output->temporary && rename(output->temporary, output->path) != 0);
     struct error *error = has_failed ? error_from_errno("cannot write") : NULL;
-    if (has_failed && output->temporary)
+    if (has_failed && output->temporary && !output->is_nameless)
         unlink(output->temporary);
     free(output->temporary);
     free(output->path);

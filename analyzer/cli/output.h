@@ -8,6 +8,7 @@
 struct output {
     FILE *file;
     char *path, *temporary; // NULL if `file` is written in place, as a pipe is
+    bool is_nameless;
 };
 
 MUST_CHECK struct error *output_open(const char *path, char *const *inputs, size_t input_count,

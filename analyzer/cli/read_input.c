@@ -54,7 +54,7 @@ static struct error *check_journal(struct stream *stream, struct report_input *i
 
 static struct error *read_report(struct stream *stream, struct report *report) {
     CLEANUP(mapping_destroy) struct bytes text = {0};
-    TRY(mapping_create(stream, &text));
+    TRY(mapping_create(stream, LARGEST_REPORT, &text));
     return read_saved_reports(text, report);
 }
 

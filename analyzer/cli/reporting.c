@@ -43,7 +43,6 @@ bool write_reports(const struct reporting *reporting, struct report *report, FIL
         redact_report(report);
     struct style style = reporting->common.style;
     bool has_succeeded = true;
-    // The files first, because a closed pipe ends the process.
     for (size_t i = 0; i < reporting->output_count; i++) {
         struct output output;
         struct error *error = output_open(reporting->outputs[i].path, inputs, input_count, &output);

@@ -1,6 +1,4 @@
 // cuwhy run
-#include <signal.h>
-#include <unistd.h>
 
 #include "cli/installation.h"
 #include "cli/run_aftermath.h"
@@ -72,7 +70,6 @@ static int supervise(const struct run_options *options, struct attempt *attempt)
     }
     if (error)
         complain(NULL, error);
-    signal(SIGPIPE, SIG_IGN); // the job's status matters more than the report
     return conclude_run(options, &job, &report);
 }
 

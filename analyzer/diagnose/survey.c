@@ -57,6 +57,9 @@ static void record_lanes(struct survey *survey, struct incident incident, const 
 
 static void find_failures(void *context, const struct warp *warp) {
     struct survey *survey = context;
+    // Most of a full GPU's warps are bystanders, and reading their lanes would double the time.
+    if (survey->has_error_pc && !warp->has_error_pc && !warp->is_broken && !warp->sm.exception)
+        return;
     struct lane lanes[WARP_SIZE];
     size_t count = survey->target->operations->lanes(survey->target, warp, lanes);
     uint32_t asserting = 0, marked = 0, active = 0;
@@ -76,6 +79,10 @@ static void find_failures(void *context, const struct warp *warp) {
         incident.kind = INCIDENT_TRAP;
         record_lanes(survey, incident, warp, lanes, active);
     }
+}
+
+static void find_error_pc(void *context, const struct warp *warp) {
+    ((struct survey *)context)->has_error_pc |= warp->has_error_pc;
 }
 
 static void find_standing(void *context, const struct warp *warp) {
@@ -123,6 +130,7 @@ static bool is_echo(const struct survey *survey, const struct incident *incident
 
 void survey_init(struct survey *survey, struct target *target) {
     struct survey all = {.target = target};
+    target->operations->visit(target, ignore_sm, find_error_pc, &all);
     target->operations->visit(target, note_sm, find_failures, &all);
     *survey = (struct survey){.target = target, .first_device = all.first_device};
     ARRAY_FOR_EACH(incident, all.incidents)

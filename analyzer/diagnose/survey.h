@@ -29,6 +29,7 @@ struct incident {
 struct survey {
     struct target *target;
     const struct device *first_device;
+    bool has_error_pc;                   // some warp does
     ARRAY_OF(struct incident) incidents; // failures; if there is none, where the threads stand
 };
 

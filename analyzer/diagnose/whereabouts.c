@@ -50,7 +50,7 @@ static void find_neighbours(struct target *target, struct address_facts *facts) 
     size_t count;
     const struct region *regions = target->operations->regions(target, &count);
     for (const struct region *region = regions;
-         region < regions + count && !facts->above.start.known; region++)
+         count && region < regions + count && !facts->above.start.known; region++)
         *(region->start < facts->address ? &facts->below : &facts->above) =
             (struct span_facts){just(region->start), just(region->size)};
 }

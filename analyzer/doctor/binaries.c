@@ -108,7 +108,7 @@ static struct error *read_code(const char *path, struct gpu_code *code) {
     struct stream *stream;
     CLEANUP(mapping_destroy) struct bytes file = {0};
     TRY(stream_open(path, &stream));
-    struct error *error = mapping_create(stream, &file);
+    struct error *error = mapping_create(stream, LARGEST_DUMP, &file);
     stream_close(stream);
     return error ?: gpu_code_read(file, code);
 }

@@ -4,5 +4,7 @@
 #include "base/error.h"
 #include "target/target.h"
 
+// What the ELF header alone shows to be wrong, so that such a file need not be unpacked.
+MUST_CHECK struct error *dump_check_start(struct bytes start);
 // `file` starts with a GPU dump's ELF identification, and must outlive the target.
 MUST_CHECK struct error *dump_open(struct bytes file, struct target **target);

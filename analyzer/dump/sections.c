@@ -2,11 +2,14 @@
 
 #include <inttypes.h>
 
+#include "base/mapping.h"
 #include "dump/digest_section.h"
+#include "dump/dump.h"
 
 enum {
     MOST_SECTIONS = 1 << 26, // a full H100 has one million
-    SMALL_FAMILY = 160,      // a warp's lanes have four children each
+    PREFETCHED_HEADERS = 32,
+    SMALL_FAMILY = 160, // a warp's lanes have four children each
 };
 
 // In first_child, this bit turns the rest into an index into `families`.
@@ -21,7 +24,7 @@ struct family {
     ARRAY_OF(struct child) children;
 };
 
-Elf64_Shdr sections_header(const struct sections *sections, uint32_t index) {
+inline Elf64_Shdr sections_header(const struct sections *sections, uint32_t index) {
     Elf64_Shdr header = {0};
     bytes_copy(sections->headers, (uint64_t)index * sizeof(header), sizeof(header), &header);
     return header;
@@ -41,15 +44,24 @@ static void note_extent(struct sections *sections, uint64_t offset, uint64_t siz
         sections->lost_bytes = MAX(sections->lost_bytes, end - sections->file.size);
 }
 
-static struct error *find_headers(struct sections *sections, uint32_t *names_index) {
+struct error *dump_check_start(struct bytes start) {
     Elf64_Ehdr elf;
-    if (!bytes_copy(sections->file, 0, sizeof(elf), &elf))
+    if (!bytes_copy(start, 0, sizeof(elf), &elf))
         return error_create("the dump is cut inside its ELF header");
     if (!elf.e_shoff)
         return error_create("the dump has no section table: its writing did not finish");
     if (elf.e_shentsize != sizeof(Elf64_Shdr))
         return error_create("the dump is damaged: its section headers have %u bytes, not 64",
                             elf.e_shentsize);
+    if (elf.e_shoff > LARGEST_DUMP)
+        return error_create("the dump is damaged, or larger than the limit of 4 TiB");
+    return NULL;
+}
+
+static struct error *find_headers(struct sections *sections, uint32_t *names_index) {
+    TRY(dump_check_start(sections->file));
+    Elf64_Ehdr elf = {0};
+    bytes_copy(sections->file, 0, sizeof(elf), &elf);
     Elf64_Shdr first;
     if (!bytes_copy(sections->file, elf.e_shoff, sizeof(first), &first))
         return error_create(
@@ -81,6 +93,8 @@ struct error *sections_init(struct sections *sections, struct bytes file) {
     sections->first_child = alloc_zeroed(sections->count, sizeof(uint32_t));
     sections->next_sibling = alloc_zeroed(sections->count, sizeof(uint32_t));
     for (uint32_t index = 1; index < sections->count; index++) {
+        __builtin_prefetch(sections->headers.data +
+                           MIN(index + PREFETCHED_HEADERS, sections->count) * sizeof(Elf64_Shdr));
         Elf64_Shdr header = sections_header(sections, index);
         uint32_t kind = header.sh_type - SECTION_TYPE_BASE;
         if (header.sh_type != SHT_NOBITS)

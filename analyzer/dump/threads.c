@@ -59,8 +59,10 @@ void dump_visit(struct target *target, sm_visitor *visit_sm, warp_visitor *visit
 
 size_t dump_lanes(struct target *target, const struct warp *warp, struct lane lanes[WARP_SIZE]) {
     struct section table = sections_child(&dump_of(target)->sections, warp->handle, SECTION_LANES);
-    size_t count = 0;
-    for (uint32_t index = 0; index < MIN(section_rows(&table), WARP_SIZE); index++) {
+    size_t count = 0, rows = MIN(section_rows(&table), WARP_SIZE);
+    for (uint32_t index = 0; index < rows; index++)
+        __builtin_prefetch(section_row(&table, index).data);
+    for (uint32_t index = 0; index < rows; index++) {
         struct bytes row = section_row(&table, index);
         uint32_t number = row_field(row, LANE_NUMBER);
         if (number < WARP_SIZE && warp->valid_lanes >> number & 1)

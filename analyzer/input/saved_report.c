@@ -6,10 +6,6 @@
 #include "finding/merge.h"
 #include "input/saved_finding.h"
 
-enum {
-    LARGEST_REPORT = 256 << 20
-};
-
 static struct error *check(json_t *saved) {
     json_t *schema = json_object_get(saved, "schema"),
            *findings = json_object_get(saved, "findings"),

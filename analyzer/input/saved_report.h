@@ -5,6 +5,10 @@
 #include "base/error.h"
 #include "finding/report.h"
 
+enum {
+    LARGEST_REPORT = 256 << 20
+};
+
 // Adds the inputs and findings of one report, or of several that follow each other. A damaged
 // report adds nothing.
 MUST_CHECK struct error *read_saved_reports(struct bytes text, struct report *report);

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "journal/format.h"
 
+#define LARGEST_JOURNAL (UINT64_C(4) << 30)
+
 struct journal {
     const char *path; // printable; it belongs to the caller
     struct journal_header header;

@@ -54,11 +54,53 @@ static void split_utf16(struct splitter *splitter, struct bytes block, bool is_b
     split(splitter, text.data, text.length);
 }
 
+static uint64_t count_newlines(const char *text, size_t size) {
+    typedef int8_t chunk __attribute__((vector_size(16)));
+    uint64_t count = 0;
+    size_t at = 0;
+    for (chunk sums, bytes; at + INT8_MAX * sizeof(chunk) <= size;) {
+        sums = (chunk){0};
+        for (int i = 0; i < INT8_MAX; i++, at += sizeof(chunk)) {
+            memcpy(&bytes, text + at, sizeof(chunk));
+            sums -= bytes == '\n';
+        }
+        for (size_t i = 0; i < sizeof(chunk); i++)
+            count += (uint8_t)sums[i];
+    }
+    for (; at < size; at++)
+        count += text[at] == '\n';
+    return count;
+}
+
+// Empty lines give no context, so they do not count.
+static void skim(struct splitter *splitter, const char *text, size_t size) {
+    const char *head = text, *tail = text + size;
+    for (int lines = 0; lines < CONTEXT_LINES && head;) {
+        const char *newline = memchr(head, '\n', tail - head);
+        lines += newline && newline > head;
+        head = newline ? newline + 1 : NULL;
+    }
+    for (int lines = 0; lines < CONTEXT_LINES && head && tail;) {
+        const char *newline = memrchr(head, '\n', tail - head);
+        lines += newline && newline + 1 < tail;
+        tail = newline;
+    }
+    if (!head || !tail) {
+        split(splitter, text, size);
+        return;
+    }
+    split(splitter, text, head - text);
+    splitter->line += count_newlines(head, tail - head);
+    split(splitter, tail, text + size - tail);
+}
+
 // UTF-16 without its mark needs no decoding, because zero bytes are dropped later.
 void splitter_feed(struct splitter *splitter, struct bytes block) {
     splitter->mark = splitter->mark ?: bytes_number(block, 0, 2) ?: 1;
     if (splitter->mark == 0xfeff || splitter->mark == 0xfffe)
         split_utf16(splitter, block, splitter->mark == 0xfffe);
+    else if (block.size > LONGEST_PIECE && splitter->is_dull(splitter->context, block))
+        skim(splitter, (const char *)block.data, block.size);
     else
         split(splitter, (const char *)block.data, block.size);
 }

@@ -4,7 +4,8 @@
 #include "base/bytes.h"
 
 enum {
-    LONGEST_PIECE = 16 << 10
+    LONGEST_PIECE = 16 << 10,
+    CONTEXT_LINES = 20
 };
 
 // A line, or a piece of one: a carriage return and LONGEST_PIECE end pieces too.
@@ -17,9 +18,11 @@ struct piece {
 
 typedef void piece_visitor(void *context, struct piece piece);
 
-// Set `visit` and `context`, and leave the rest zero.
+// Set the first three, and leave the rest zero.
 struct splitter {
     piece_visitor *visit;
+    // Of a block that this finds dull, only the first and last CONTEXT_LINES are visited.
+    bool (*is_dull)(void *context, struct bytes block);
     void *context;
     uint64_t line; // the ones that have ended
     uint64_t mark; // the log's first two bytes

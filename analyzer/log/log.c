@@ -39,11 +39,21 @@ static void take_piece(void *context, struct piece piece) {
     make_plain(&((struct log_scanner *)context)->plainer, piece);
 }
 
+_Static_assert(CONTEXT_LINES > (int)LINES_BEFORE && CONTEXT_LINES > (int)LINES_AFTER,
+               "a phrase that is torn between blocks needs its window too");
+
+static bool is_dull(void *context, struct bytes block) {
+    const struct log_scanner *scanner = context;
+    return is_plain_already(block) && !matcher_touches(scanner->phrases.matcher, &(uint16_t){0},
+                                                       (const char *)block.data, block.size);
+}
+
 struct log_scanner *log_scanner_create(struct report *report) {
     struct log_scanner *scanner = alloc_zeroed(1, sizeof(*scanner));
     scanner->report = report;
     scanner->plainer = (struct plainer){take_plain_piece, scanner};
     scanner->splitter.visit = take_piece;
+    scanner->splitter.is_dull = is_dull;
     scanner->splitter.context = scanner;
     phrases_init(&scanner->phrases);
     return scanner;

@@ -8,6 +8,7 @@ enum {
     SYMBOL_OTHER,
     SYMBOL_SPACE,
     SYMBOL_COUNT = 64,
+    PARTS = 4,
     HAS_MATCH = 0x8000, // in a transition: a phrase ends in the state that it leads to
 };
 
@@ -70,12 +71,13 @@ struct matcher *matcher_create(const char *const *phrases, size_t count) {
     for (size_t i = 0; i < count; i++)
         most_states += strlen(phrases[i]);
     struct matcher *matcher = alloc_zeroed(1, sizeof(*matcher));
-    *matcher = (struct matcher){.symbols = {[' '] = SYMBOL_SPACE, ['\t'] = SYMBOL_SPACE},
-                                .next = alloc_zeroed(most_states, sizeof(*matcher->next)),
-                                .states = alloc_zeroed(most_states, sizeof(*matcher->states)),
-                                .twins = alloc_zeroed(count, sizeof(*matcher->twins)),
-                                .state_count = 1,
-                                .symbol_count = SYMBOL_SPACE + 1};
+    *matcher = (struct matcher){
+        .symbols = {[' '] = SYMBOL_SPACE, ['\t'] = SYMBOL_SPACE, ['\n'] = SYMBOL_SPACE},
+        .next = alloc_zeroed(most_states, sizeof(*matcher->next)),
+        .states = alloc_zeroed(most_states, sizeof(*matcher->states)),
+        .twins = alloc_zeroed(count, sizeof(*matcher->twins)),
+        .state_count = 1,
+        .symbol_count = SYMBOL_SPACE + 1};
     for (size_t i = 0; i < count; i++)
         add_phrase(matcher, phrases[i], i);
     complete_transitions(matcher);
@@ -89,15 +91,33 @@ void matcher_destroy(struct matcher *matcher) {
     free(matcher);
 }
 
+static inline size_t advance(const struct matcher *matcher, size_t at, char byte) {
+    return matcher->next[at & ~HAS_MATCH][matcher->symbols[(uint8_t)byte]];
+}
+
+// Each step waits for the one before, so the text's quarters are walked side by side, each from the
+// start state. The true state then catches up in each, which takes a few bytes.
 bool matcher_touches(const struct matcher *matcher, uint16_t *state, const char *text,
                      size_t length) {
-    unsigned at = *state, seen = 0;
-    for (size_t i = 0; i < length; i++) {
-        at = matcher->next[at][matcher->symbols[(uint8_t)text[i]]];
-        seen |= at;
-        at &= ~HAS_MATCH;
+    size_t part = length / PARTS, ends[PARTS] = {*state}, seen = 0;
+    for (size_t i = 0; i < part; i++) {
+#pragma GCC unroll 4
+        for (size_t k = 0; k < PARTS; k++)
+            seen |= ends[k] = advance(matcher, ends[k], text[k * part + i]);
     }
-    *state = at;
+    size_t at = ends[0];
+#pragma GCC unroll 4
+    for (size_t k = 1; k < PARTS; k++) {
+        size_t guess = 0;
+        for (size_t i = 0; i < part && at != guess; i++) {
+            seen |= at = advance(matcher, at, text[k * part + i]);
+            guess = advance(matcher, guess, text[k * part + i]);
+        }
+        at = at == guess ? ends[k] : at;
+    }
+    for (size_t i = PARTS * part; i < length; i++)
+        seen |= at = advance(matcher, at, text[i]);
+    *state = at & ~HAS_MATCH;
     return seen & HAS_MATCH;
 }
 

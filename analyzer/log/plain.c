@@ -38,6 +38,17 @@ static bool has_special(struct piece piece) {
     return found;
 }
 
+bool is_plain_already(struct bytes lines) {
+    typedef int8_t chunk __attribute__((vector_size(16)));
+    chunk seen = {0}, bytes;
+    for (size_t at = 0; at < lines.size; at += sizeof(chunk)) {
+        memcpy(&bytes, lines.data + MIN(at, lines.size - sizeof(chunk)), sizeof(chunk));
+        seen |=
+            ((bytes < ' ') & (bytes != '\n') & (bytes != '\t')) | (bytes == '&') | (bytes == '"');
+    }
+    return memcmp(&seen, &(chunk){0}, sizeof(chunk)) == 0;
+}
+
 // Colours and cursor moves are ESC [ parameters letter; titles and links are ESC ] text BEL.
 static const char *skip_escape(const char *at, const char *end) {
     if (++at < end && *at == ']') {

@@ -45,7 +45,11 @@ void replay_deinit(struct replay *replay);
 enum event replay_run(struct replay *replay, uint32_t step_limit);
 // Loops are summarised after half of these steps, so a replay nearly always ends within them.
 enum {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    MOST_REPLAY_STEPS = 8 << 10
+#else
     MOST_REPLAY_STEPS = 2 << 20
+#endif
 };
 
 static inline struct machine *replay_path(const struct replay *replay) {

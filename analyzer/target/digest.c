@@ -31,7 +31,7 @@ static const struct statistics *find_statistics(const struct digest *digest, uin
 }
 
 static void add_to_statistics(void *statistics, struct bytes bytes) {
-    statistics_add(statistics, bytes);
+    statistics_add_in_parallel(statistics, bytes);
 }
 
 enum read_status read_statistics(struct target *target, uint64_t address, uint64_t count,

@@ -17,7 +17,7 @@ static inline struct bytes map_or_exit(const char *path) {
     struct stream *stream;
     struct bytes bytes;
     exit_on(stream_open(path, &stream));
-    exit_on(mapping_create(stream, &bytes));
+    exit_on(mapping_create(stream, LARGEST_DUMP, &bytes));
     stream_close(stream);
     return bytes;
 }
