@@ -17,6 +17,31 @@ include plugin/record/record.am
 include tests/tests.am
 
 dist_doc_DATA = README.md LICENSE
+manualdir = $(docdir)/docs
+manual_DATA = docs/ci.md docs/commands.md docs/cuda-gdb.md docs/dumps.md docs/installing.md \
+	docs/journal.md docs/json.md docs/layout.md docs/limits.md docs/logs.md docs/method.md \
+	docs/pytorch.md docs/running.md docs/shrinking.md docs/speed.md docs/support.md \
+	docs/testing.md docs/tutorial.md
 dist_pkgdata_DATA = docs/report.schema.json gdbscripts/cuwhy.gdb gdbscripts/cuwhy-commands.gdb \
 	gdbscripts/cuwhy-common.gdb gdbscripts/cuwhy_gdb.py
-EXTRA_DIST = bootstrap docs examples kernels pyproject.toml scripts tests
+EXTRA_DIST = action.yml bootstrap completions debian docs examples kernels pyproject.toml recipes \
+	scripts tests
+
+zshcompletiondir = $(datadir)/zsh/site-functions
+zshcompletion_DATA = completions/_cuwhy
+bashcompletiondir = $(datadir)/bash-completion/completions
+bashcompletion_DATA = bash/cuwhy
+man1_MANS = cuwhy.1
+CLEANFILES = bash/cuwhy cuwhy.1
+
+bash/cuwhy: completions/cuwhy.bash
+	$(AM_V_GEN)$(MKDIR_P) bash && cat $(srcdir)/completions/cuwhy.bash >$@
+
+cuwhy.1: analyzer/cuwhy$(EXEEXT) scripts/make-man-page
+	$(AM_V_GEN)$(srcdir)/scripts/make-man-page analyzer/cuwhy$(EXEEXT) >$@.new && mv $@.new $@
+
+# What a build in the source folder has left among the tests.
+dist-hook:
+	chmod -R u+w $(distdir)/tests
+	find $(distdir)/tests \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) -prune -exec rm -rf {} +
+	cd $(distdir) && rm -f $(check_PROGRAMS)

@@ -47,7 +47,7 @@ AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'])
 AC_ARG_ENABLE([fuzzer], [AS_HELP_STRING([--enable-fuzzer], [link tests/fuzz/fuzzer with libFuzzer])])
 AS_IF([test "$enable_fuzzer" = yes],
-      [SANITIZERS="$SANITIZERS -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"])
+      [SANITIZERS="$SANITIZERS -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"])
 AM_CONDITIONAL([USE_LIBFUZZER], [test "$enable_fuzzer" = yes])
 AC_SUBST([SANITIZERS])
 

@@ -136,6 +136,9 @@ need_build_packages() {
 }
 
 want_test_packages() {
+    have zsh || get_packages zsh || skip "a test of completion needs zsh"
+    have groff || get_packages groff-base || skip "the tests of the man page need groff"
+    have c++ || get_packages g++ || skip "a test of the recorder needs a C++ compiler"
     have gdb || get_packages gdb || skip "a test of the extension needs gdb"
     have_header criterion/criterion.h || get_packages libcriterion-dev || skip "the unit tests need Criterion (libcriterion-dev)"
 }
@@ -143,4 +146,9 @@ want_test_packages() {
 need_fuzzing_packages() {
     have clang || need_packages clang
     compgen -G "$(clang -print-resource-dir)/lib/*/libclang_rt.fuzzer*" >/dev/null || need_packages libclang-rt-dev
+}
+
+want_long_test_packages() {
+    have dh || get_packages debhelper dpkg-dev build-essential || skip "the test of the Debian package needs debhelper"
+    have clang || get_packages clang || skip "a test of building needs clang"
 }

@@ -45,7 +45,9 @@ want_headers() {
 }
 
 want_test_tools() {
-    want_environment python python=3.12 pip pytest pytest-xdist jsonschema numpy zstandard
+    want_environment python python=3.12 pip pytest pytest-xdist jsonschema numpy zstandard \
+        junitparser markdown-it-py pyyaml
+    want_environment cluster actionlint=1.7 openmpi=5
     want_environment cuda 'cuda-gdb=13.2.20=hba*' cuda-nvdisasm=13.2 zstd lz4-c
     want_environment cuda-gdb-python 'cuda-gdb=13.2.20=py312*'
     want_environment cuda-gdb-12.9 'cuda-gdb=12.9.79=py311*'
@@ -55,12 +57,15 @@ want_test_tools() {
     want_headers
     [ -f /usr/local/cuda/include/nccl.h ] || want_environment nccl --no-deps nccl
     want_wheel triton triton==3.6.0
+    want_wheel sarif-tools sarif-tools==3.0.5
+    want_wheel jsonpath jsonpath-ng==1.8.0
 }
 
 want_long_test_tools() {
     want_environment libtorch-2.5.1 --no-deps 'libtorch=2.5.1=cuda126_mkl*'
     want_environment nvdisasm-12.9 cuda-nvdisasm=12.9
     want_environment cublas --no-deps libcublas=13.1
+    want_environment libdwarf-2 libdwarf=2
     want_wheel torch-wheel torch==2.10.0
 }
 

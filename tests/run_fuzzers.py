@@ -63,7 +63,7 @@ def seed_code(corpus):
             *toolchain.nvcc(),
             option,
             "-arch=sm_90",
-            KERNELS / "filler.cu",
+            KERNELS / "other.cu",
             "-o",
             corpus / "fatbin" / option[1:],
         )

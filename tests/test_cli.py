@@ -117,12 +117,15 @@ def test_wrong_usage(arguments):
     assert "--help" in result.stderr
 
 
-@pytest.mark.parametrize("command", [[], ["diagnose"], ["args"], ["addr"], ["tensor"]])
+@pytest.mark.parametrize(
+    "command",
+    [[], *([name] for name in "diagnose run args addr tensor shrink explain doctor".split())],
+)
 def test_every_option_in_the_help_is_in_the_manual(command):
     result = cuwhy(*command, "--help")
     options = set(re.findall(r"--[a-z]+", result.stdout))
     assert result.returncode == 0
-    assert "--format" in options
+    assert "--help" in options
     assert options <= set(re.findall(r"--[a-z]+", (ROOT / "docs/commands.md").read_text()))
 
 

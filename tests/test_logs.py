@@ -92,7 +92,8 @@ def test_every_remedy_that_a_table_names_exists():
             r'"((?:[a-z]+(?:-[a-z]+)+ ?|fork ?|watchdog|firmware)+)"[});]', path.read_text()
         ):
             named |= set(ids.split()) if path.name != "remedies.c" else set()
-    assert named - {"device-side", "restart-process"} == known - {"restart-process"}
+    others = {"device-side", "traceback-is-bystander", "other-gpu", "suspect-hardware"}
+    assert named - others == known
 
 
 def test_a_flood_is_one_finding_with_its_threads_and_bound():
@@ -155,7 +156,8 @@ def test_a_prefix_names_the_process(prefix, origin):
 def test_the_rank_that_failed_first_is_named():
     lines = [f"[rank{rank}]: {ILLEGAL}" for rank in (5, 0, 5, 2)]
     assert [each["rank"] for each in only(*lines)["occurrences"]] == [5, 0, 2]
-    assert "rank 5; then rank 0, 2" in cuwhy("-", input=as_log(*lines)).stdout
+    text = cuwhy("-", input=as_log(*lines)).stdout
+    assert "first    rank 5\n  seen     3 times\n  ranks    0, 2, 5\n" in text
 
 
 def test_the_traceback_is_named_as_a_bystander():

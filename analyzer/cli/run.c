@@ -1,8 +1,10 @@
 // cuwhy run
+#include <inttypes.h>
 
 #include "cli/installation.h"
 #include "cli/run_aftermath.h"
 #include "doctor/doctor.h"
+#include "finding/signature.h"
 #include "log/log.h"
 
 #define GIB 0x1p30
@@ -54,6 +56,15 @@ static void listen(void *scanner, struct bytes bytes) {
     log_scanner_feed(scanner, bytes);
 }
 
+// The same line in the output of two jobs is two occurrences.
+static void tell_apart(const struct attempt *attempt, struct report *report) {
+    ARRAY_FOR_EACH(finding, report->findings)
+        ARRAY_FOR_EACH(occurrence, finding->occurrences)
+            occurrence->id =
+                arena_format(&report->arena, "%016" PRIx64,
+                             hash_string(hash_string(HASH_START, attempt->folder), occurrence->id));
+}
+
 static int supervise(const struct run_options *options, struct attempt *attempt) {
     static const char *const names[] = {"stdout", "stderr"};
     CLEANUP(report_deinit) struct report report = {0};
@@ -70,6 +81,7 @@ static int supervise(const struct run_options *options, struct attempt *attempt)
     }
     if (error)
         complain(NULL, error);
+    tell_apart(attempt, &report);
     return conclude_run(options, &job, &report);
 }
 
@@ -115,6 +127,7 @@ const struct command run_command = {
     "      --timeout TIME        after that, such as 30m, take dumps and end the job\n"
     "      --fail-on-finding     exit with 1 if the job exits with 0 after a GPU fault\n"
     "      --print-env           run nothing, and print the variables for a shell\n"
+    "      --quiet               write the report only to files\n"
     "      --stderr              write the report to standard error\n" REPORTING_HELP
     "\nExit status: the job's; 128 + N after signal N; 124 after --timeout.\n",
     run,

@@ -96,8 +96,9 @@ static void tidy(const struct run_options *options, const struct attempt *attemp
     write_reports(
         &(struct reporting){.output_count = 1, .outputs = {{write_json_report, path.data}}}, report,
         NULL, NULL, 0);
-    complain(NULL, error_create("what the job left is in %s%s", attempt->folder,
-                                attempt->dumps.count ? "; dumps hold its data" : ""));
+    if (!options->is_quiet)
+        complain(NULL, error_create("what the job left is in %s%s", attempt->folder,
+                                    attempt->dumps.count ? "; dumps hold its data" : ""));
 }
 
 int conclude_run(const struct run_options *options, const struct job *job, struct report *report) {
@@ -107,9 +108,9 @@ int conclude_run(const struct run_options *options, const struct job *job, struc
     if (!job->status)
         keep_only_faults(report);
     explain_missing_dump(options, job, report);
-    FILE *file = !report->findings.count      ? NULL
-                 : options->reports_to_stderr ? console.err
-                                              : console.out;
+    FILE *file = !report->findings.count || options->is_quiet ? NULL
+                 : options->reports_to_stderr                 ? console.err
+                                                              : console.out;
     bool is_mid_line =
         job->relays[options->reports_to_stderr && job->relays[1].destination].is_mid_line;
     if (file)

@@ -14,6 +14,7 @@ enum {
     OPTION_RECORD,
     OPTION_FAIL_ON_FINDING,
     OPTION_STDERR,
+    OPTION_QUIET,
     OPTION_PRINT_ENV
 };
 
@@ -74,6 +75,7 @@ static void take_option(int option, struct run_options *options) {
     default:
         options->fails_on_finding |= option == OPTION_FAIL_ON_FINDING;
         options->reports_to_stderr |= option == OPTION_STDERR;
+        options->is_quiet |= option == OPTION_QUIET;
         options->prints_variables |= option == OPTION_PRINT_ENV;
     }
 }
@@ -90,6 +92,7 @@ struct run_options parse_run_options(int argc, char **argv) {
         {"record", optional_argument, NULL, OPTION_RECORD},
         {"fail-on-finding", no_argument, NULL, OPTION_FAIL_ON_FINDING},
         {"stderr", no_argument, NULL, OPTION_STDERR},
+        {"quiet", no_argument, NULL, OPTION_QUIET},
         {"print-env", no_argument, NULL, OPTION_PRINT_ENV},
         {0}};
     struct run_options options = {{default_options()}, .parent = temporary_folder()};

@@ -17,7 +17,7 @@ struct run_options {
     struct maybe budget;
     enum keeping keeping;
     double timeout;
-    bool records, fails_on_finding, prints_variables, reports_to_stderr;
+    bool records, fails_on_finding, prints_variables, reports_to_stderr, is_quiet;
     char **command;
 };
 

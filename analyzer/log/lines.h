@@ -22,7 +22,7 @@ typedef void piece_visitor(void *context, struct piece piece);
 struct splitter {
     piece_visitor *visit;
     // Of a block that this finds dull, only the first and last CONTEXT_LINES are visited.
-    bool (*is_dull)(void *context, struct bytes block);
+    bool (*is_dull)(struct bytes block);
     void *context;
     uint64_t line; // the ones that have ended
     uint64_t mark; // the log's first two bytes

@@ -6,7 +6,6 @@
 
 struct log_scanner {
     struct report *report;
-    struct phrases phrases;
     uint16_t state;
     struct plainer plainer;
     struct window window;
@@ -18,19 +17,18 @@ static void read_own_line(struct log_scanner *scanner) {
     CLEANUP(arena_deinit) struct arena scratch = {0};
     struct arena *kept = &scanner->report->arena;
     struct finding finding;
-    if (!read_line(&scanner->phrases, &scanner->window, &scratch, &finding))
+    if (!read_line(all_phrases(), &scanner->window, &scratch, &finding))
         return;
     bool is_new = !tally_repeat(&scanner->tally, kept, &finding);
     finding_deinit(&finding);
-    if (is_new && read_line(&scanner->phrases, &scanner->window, kept, &finding))
+    if (is_new && read_line(all_phrases(), &scanner->window, kept, &finding))
         tally_add(&scanner->tally, &finding);
 }
 
 static void take_plain_piece(void *context, struct piece piece) {
     struct log_scanner *scanner = context;
-    window_add(
-        &scanner->window, piece,
-        matcher_touches(scanner->phrases.matcher, &scanner->state, piece.text, piece.length));
+    window_add(&scanner->window, piece,
+               matcher_touches(all_phrases()->matcher, &scanner->state, piece.text, piece.length));
     if (window_line(&scanner->window, 0)->has_match)
         read_own_line(scanner);
 }
@@ -42,9 +40,8 @@ static void take_piece(void *context, struct piece piece) {
 _Static_assert(CONTEXT_LINES > (int)LINES_BEFORE && CONTEXT_LINES > (int)LINES_AFTER,
                "a phrase that is torn between blocks needs its window too");
 
-static bool is_dull(void *context, struct bytes block) {
-    const struct log_scanner *scanner = context;
-    return is_plain_already(block) && !matcher_touches(scanner->phrases.matcher, &(uint16_t){0},
+static bool is_dull(struct bytes block) {
+    return is_plain_already(block) && !matcher_touches(all_phrases()->matcher, &(uint16_t){0},
                                                        (const char *)block.data, block.size);
 }
 
@@ -55,7 +52,6 @@ struct log_scanner *log_scanner_create(struct report *report) {
     scanner->splitter.visit = take_piece;
     scanner->splitter.is_dull = is_dull;
     scanner->splitter.context = scanner;
-    phrases_init(&scanner->phrases);
     return scanner;
 }
 
@@ -70,7 +66,6 @@ void log_scanner_finish(struct log_scanner *scanner, const char *path) {
     tally_finish(&scanner->tally, path, scanner->report);
     window_deinit(&scanner->window);
     plainer_deinit(&scanner->plainer);
-    phrases_deinit(&scanner->phrases);
     free(scanner);
 }
 

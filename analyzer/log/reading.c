@@ -43,7 +43,7 @@ static void add_family(struct phrases *phrases, const struct status_family *fami
     }
 }
 
-void phrases_init(struct phrases *phrases) {
+static void phrases_init(struct phrases *phrases) {
     static const char *const prefixes[] = {
         "cudaError",        DRIVER_PREFIX,    "CUBLAS_STATUS_", "CUDNN_STATUS_", "CUSOLVER_STATUS_",
         "CUSPARSE_STATUS_", "CURAND_STATUS_", "CUFFT_",         "ncclUnhandled", "ncclSystemE",
@@ -64,9 +64,11 @@ void phrases_init(struct phrases *phrases) {
     phrases->matcher = matcher_create(texts, phrases->list.count);
 }
 
-void phrases_deinit(struct phrases *phrases) {
-    matcher_destroy(phrases->matcher);
-    free(phrases->list.items);
+const struct phrases *all_phrases(void) {
+    static struct phrases phrases;
+    if (!phrases.matcher)
+        phrases_init(&phrases);
+    return &phrases;
 }
 
 // Keeps the matches that end in the window's own line, in the order of the list of phrases.

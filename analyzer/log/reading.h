@@ -11,8 +11,8 @@ struct phrases {
     ARRAY_OF(struct phrase) list;
 };
 
-void phrases_init(struct phrases *phrases);
-void phrases_deinit(struct phrases *phrases);
+// Made at the first call, and kept.
+const struct phrases *all_phrases(void);
 
 // Reads the window's own line. On true, the finding has one occurrence and one piece of evidence,
 // which still lack their id and path.

@@ -1,0 +1,123 @@
+"""`make bench`: cuwhy beside its peers, at ten times the size, and the recorder's cost."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from support.debuggers import cuda_gdb_path
+from support.fleet import make_fleet
+from support.product import BUILD, CUWHY
+from support.stand_ins import recording, stand_ins
+
+RUNS = 5
+FOLDER = BUILD / "bench"
+
+
+def measure(command):
+    """Seconds and MiB. time(1) starts it, because a child counts its parent's memory as its own."""
+    start = time.perf_counter()
+    result = subprocess.run(
+        ["time", "--format=\n%M", *command],
+        capture_output=True,
+        env=os.environ | {"LC_ALL": "C"},
+        check=False,
+    )
+    seconds = time.perf_counter() - start
+    if result.returncode != (command[0] == CUWHY):
+        sys.exit(result.stderr.decode())
+    return seconds, int(result.stderr.split()[-1]) / 1024
+
+
+def compare(label, first, second):
+    measure(first)
+    pairs = [(measure(first), measure(second)) for _ in range(RUNS)]
+    (ours, our_size), (theirs, their_size) = (
+        map(statistics.median, zip(*runs)) for runs in zip(*pairs)
+    )
+    print(
+        f"| {label} | {ours * 1e3:,.0f} ms, {our_size:,.0f} MiB "
+        f"| {theirs * 1e3:,.0f} ms, {their_size:,.0f} MiB | {theirs / ours:.2f} |",
+        flush=True,
+    )
+
+
+def log_of(megabytes):
+    """One line in twenty mentions CUDA, and the last is the failure."""
+    path = FOLDER / f"{megabytes}.log"
+    lines = (
+        f"[rank{i % 8}]: INFO step {i} loss={i * 7919 % 10**5 / 1e5} "
+        + ("on cuda:0\n" if i % 20 == 0 else f"tokens/s={i * 31}\n")
+        for i in range(10_000)
+    )
+    block = "".join(lines).encode()
+    if not path.exists():
+        with path.open("wb") as log:
+            log.writelines([block] * (megabytes * 10**6 // len(block)))
+            log.write(b"RuntimeError: CUDA error: an illegal memory access was encountered\n")
+    return path
+
+
+def fleet_of(copies):
+    folder = FOLDER / f"fleet-{copies}"
+    for copy in range(0 if folder.exists() else copies):
+        for path in list(make_fleet(folder / str(copy)).glob("*/core.*")):
+            path.rename(path.with_name(path.name.replace("gpu", f"rack{copy}-")))
+    return folder
+
+
+def launch_cost(variables):
+    with tempfile.TemporaryDirectory() as folder:
+        env = os.environ | (
+            recording(folder, CUWHY_RECORD_MIB="48", **variables) if variables else {}
+        )
+        command = [stand_ins() / "busy_job", "-", "500000"]
+        return statistics.median(
+            int(subprocess.check_output(command, env=env)) for _ in range(RUNS)
+        )
+
+
+def main():
+    if not shutil.which("time"):
+        sys.exit("GNU time is missing: install it")
+    if not (FOLDER / "expected.json").exists():
+        subprocess.run(
+            [sys.executable, "-m", "model", "big", FOLDER], cwd=Path(__file__).parent, check=True
+        )
+    print("| Case, and its peer | cuwhy | Peer | Ratio |\n|---|---|---|---|")
+    for name in ("tiny", "sparse-40gib", "h100-full", "modules-300", "h100-all-assert"):
+        dump = FOLDER / f"{name}.nvcudmp"
+        compare(
+            f"{name}; cuda-gdb",
+            [CUWHY, dump],
+            [cuda_gdb_path("13.2"), "-nx", "-batch", "-ex", f"target cudacore {dump}", "-ex", "bt"],
+        )
+    log = log_of(1000)
+    compare(
+        "labels-64mi; dd of 512 MiB",
+        [CUWHY, FOLDER / "labels-64mi.nvcudmp"],
+        ["dd", f"if={log}", "of=/dev/null", "bs=1M", "count=512"],
+    )
+    compare("1 GB log; grep", [CUWHY, log], ["grep", "-ciE", "cuda|assert|nvrm|nccl", log])
+    print("\n| Case | Its cost | At ten times the size | Ratio |\n|---|---|---|---|")
+    compare(
+        "A tenth of an H100",
+        [CUWHY, FOLDER / "h100-tenth.nvcudmp"],
+        [CUWHY, FOLDER / "h100-full.nvcudmp"],
+    )
+    compare("100 MB log", [CUWHY, log_of(100)], [CUWHY, log])
+    compare("256 dumps", [CUWHY, fleet_of(1)], [CUWHY, fleet_of(10)])
+    bare = launch_cost({})
+    for stacks in ("", "launch"):
+        print(
+            f"\nThe recorder, {'with' if stacks else 'without'} stacks: "
+            f"{launch_cost({'CUWHY_RECORD_STACKS': stacks}) - bare:,.0f} ns for a launch"
+        )
+
+
+if __name__ == "__main__":
+    main()
