@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-// Smaller sets have failed: see docs/dumps.md.
+// All five, because fewer have given a broken dump.
 #define LIGHT_FLAGS                                                                                \
     "skip_nonrelocated_elf_images,skip_global_memory,skip_shared_memory,skip_local_memory,skip_"   \
     "constbank_memory"
