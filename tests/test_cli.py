@@ -82,7 +82,7 @@ def test_a_refusal_names_its_cause(cause, dump):
 
 
 def test_a_bad_input_does_not_stop_the_others(tmp_path):
-    result = cuwhy("--format", "json", tmp_path / "absent", tmp_path, DEMO)
+    result = cuwhy("--format", "json", tmp_path / "absent", CUWHY, DEMO)
     assert result.returncode == 1
     assert [each["status"] for each in validated(result.stdout)["inputs"]] == [
         "error",

@@ -125,6 +125,12 @@ def test_what_a_folder_holds_besides(tmp_path):
     assert "symbolic links" in cuwhy(tmp_path / "loop").stderr
 
 
+def test_equal_dumps_count_once_unless_their_names_tell_them_apart(tmp_path):
+    for name in ("copy.gz", "backup.gz", "rank0.gz", "rank_1.gz"):
+        (tmp_path / name).write_bytes(DEMO.read_bytes())
+    assert report(tmp_path)["findings"][0]["count"] == 3
+
+
 def test_an_empty_folder(tmp_path):
     assert cuwhy(tmp_path).returncode == 0
 

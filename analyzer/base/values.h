@@ -18,6 +18,11 @@ static inline bool maybe_equal(struct maybe a, struct maybe b) {
     return a.known == b.known && (!a.known || a.value == b.value);
 }
 
+// Unknown comes last.
+static inline int compare_maybes(struct maybe a, struct maybe b) {
+    return a.known != b.known ? b.known - a.known : (a.value > b.value) - (a.value < b.value);
+}
+
 struct dim3 {
     uint32_t x, y, z;
 };

@@ -50,9 +50,15 @@ static enum read_status presence(const struct access_site *site, const struct th
 }
 
 // A journal knows freed, pinned and peer memory, which a dump does not.
-static enum suspicion recorded_suspicion(const struct recall *recall, enum read_status status,
+static enum suspicion recorded_suspicion(struct recall *recall, enum read_status status,
                                          uint64_t address, struct maybe pointer) {
-    struct tenancy tenancy = recall_block(recall, address);
+    if (status == READ_OK && !recall->has_other_gpus)
+        return SUSPICION_UNTOLD;
+    bool is_recent = recall->recent && address - recall->recent->address < recall->recent->size;
+    struct tenancy tenancy =
+        is_recent ? (struct tenancy){recall->recent} : recall_block(recall, address);
+    if (tenancy.block && !tenancy.was_freed)
+        recall->recent = tenancy.block;
     if (tenancy.was_freed && status != READ_OK)
         return SUSPICION_STRONG;
     if (tenancy.block)

@@ -25,6 +25,8 @@ static struct occurrence occurrence_of(const struct scene *scene, const struct i
                               occurrence.device.value,
                               scene->grid ? scene->grid->entry : incident->pc.value};
     uint64_t hash = hash_bytes(hash_string(HASH_START, occurrence.host), facts, sizeof(facts));
+    if (occurrence.rank.known && !occurrence.pid.known)
+        hash = hash_bytes(hash, &occurrence.rank.value, sizeof(occurrence.rank.value));
     if (scene->grid)
         hash = hash_bytes(hash, scene->dumped_grid->parameters.data,
                           scene->dumped_grid->parameters.size);

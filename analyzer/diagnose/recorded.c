@@ -148,7 +148,7 @@ static bool blame_parameters(struct arena *arena, const struct recall *recall,
     for (uint64_t words = launch->whole_words; words; words &= words - 1) {
         uint64_t pointer = bytes_number(parameters, 8UL * __builtin_ctzll(words), 8);
         struct tenancy tenancy = pointer ? recall_block(recall, pointer) : (struct tenancy){0};
-        if (!tenancy.was_freed && !recall_is_elsewhere(recall, tenancy.block))
+        if (!tenancy.block || !(tenancy.was_freed || recall_is_elsewhere(recall, tenancy.block)))
             continue;
         describe_allocation(arena, recall, tenancy, finding);
         finding_add_hint(finding, arena, tenancy.was_freed ? "use-after-free" : "other-gpu",

@@ -44,24 +44,9 @@ bool finding_note_process(struct finding *finding, struct arena *arena,
     return true;
 }
 
-static bool has_occurrence(const struct finding *finding, const char *id) {
-    ARRAY_FOR_EACH(occurrence, finding->occurrences)
-        if (strcmp(occurrence->id, id) == 0)
-            return true;
-    return false;
-}
-
-static bool has_evidence(const struct finding *finding, struct evidence wanted) {
-    ARRAY_FOR_EACH(evidence, finding->evidence)
-        if (strcmp(evidence->path, wanted.path) == 0 && maybe_equal(evidence->line, wanted.line))
-            return true;
-    return false;
-}
-
 static void take_evidence(struct finding *kept, struct finding *other) {
     ARRAY_FOR_EACH(evidence, other->evidence)
-        if (!has_evidence(kept, *evidence))
-            ARRAY_PUSH(kept->evidence, *evidence);
+        ARRAY_PUSH(kept->evidence, *evidence);
     kept->noticed_at = kept->noticed_at ?: other->noticed_at;
     finding_deinit(other);
 }
@@ -88,10 +73,6 @@ static int detail(const struct finding *finding) {
            (finding_is_from_dump(finding) && !finding->assumptions.count);
 }
 
-static int compare_maybes(struct maybe a, struct maybe b) {
-    return a.known != b.known ? b.known - a.known : (a.value > b.value) - (a.value < b.value);
-}
-
 int compare_dump_findings(const struct finding *a, const struct finding *b) {
     return compare_maybes(a->occurrences.items[0].time, b->occurrences.items[0].time)
                ?: strcmp(a->evidence.items[0].path, b->evidence.items[0].path);
@@ -102,35 +83,6 @@ bool finding_tells_more(const struct finding *a, const struct finding *b) {
         return detail(a) > detail(b);
     return (compare_dump_findings(a, b)
                 ?: strcmp(a->occurrences.items[0].id, b->occurrences.items[0].id)) < 0;
-}
-
-void finding_move_sightings(struct finding *finding, struct arena *arena) {
-    ARRAY_FOR_EACH(occurrence, finding->occurrences) {
-        occurrence->id = arena_printable(arena, occurrence->id);
-        occurrence->host = arena_printable(arena, occurrence->host);
-    }
-    ARRAY_FOR_EACH(evidence, finding->evidence) {
-        evidence->path = arena_printable(arena, evidence->path);
-        evidence->text = arena_printable(arena, evidence->text);
-    }
-    finding->noticed_at = arena_printable(arena, finding->noticed_at);
-}
-
-static int compare_occurrences(const void *left, const void *right) {
-    const struct occurrence *a = left, *b = right;
-    return compare_maybes(a->time, b->time) ?: compare_maybes(a->rank, b->rank) ?: strcmp(a->id, b->id);
-}
-
-static int compare_evidence(const void *left, const void *right) {
-    const struct evidence *a = left, *b = right;
-    return a->line.known - b->line.known ?: strcmp(a->path, b->path) ?: compare_maybes(a->line, b->line);
-}
-
-void finding_sort_sightings(struct finding *finding) {
-    qsort(finding->occurrences.items + 1, finding->occurrences.count - 1, sizeof(struct occurrence),
-          compare_occurrences);
-    qsort(finding->evidence.items + 1, finding->evidence.count - 1, sizeof(struct evidence),
-          compare_evidence);
 }
 
 void finding_merge(struct finding *kept, struct arena *arena, struct finding *other) {
@@ -144,7 +96,6 @@ void finding_merge(struct finding *kept, struct arena *arena, struct finding *ot
         return;
     }
     ARRAY_FOR_EACH(occurrence, other->occurrences)
-        if (!has_occurrence(kept, occurrence->id))
-            ARRAY_PUSH(kept->occurrences, *occurrence);
+        ARRAY_PUSH(kept->occurrences, *occurrence);
     take_evidence(kept, other);
 }

@@ -11,14 +11,10 @@ bool finding_note_process(struct finding *finding, struct arena *arena,
 
 // Which of two findings of one bug speaks for both. Among dumps, the order of inputs has no say.
 bool finding_tells_more(const struct finding *a, const struct finding *b);
-// Copies the strings that outlive a merge into another finding.
-void finding_move_sightings(struct finding *finding, struct arena *arena);
-// Puts those of a dump's finding in an order that does not depend on that of the inputs.
-void finding_sort_sightings(struct finding *finding);
 // Earlier dumps first.
 int compare_dump_findings(const struct finding *a, const struct finding *b);
 
-// Both take `other` over.
+// Both take `other` over, and leave repeats to finding_settle_sightings().
 // It is the same bug, seen again. The one that tells more speaks for both.
 void finding_merge(struct finding *kept, struct arena *arena, struct finding *other);
 // It is another account of the same failure.

@@ -4,9 +4,15 @@
 
 #include "base/text.h"
 #include "finding/merge.h"
+#include "finding/sightings.h"
 #include "input/saved_finding.h"
 
-static struct error *check(json_t *saved) {
+// Each is compared with each other.
+enum {
+    MOST_FINDINGS = 10000
+};
+
+static struct error *check(json_t *saved, size_t known_findings) {
     json_t *schema = json_object_get(saved, "schema"),
            *findings = json_object_get(saved, "findings"),
            *inputs = json_object_get(saved, "inputs"), *each;
@@ -15,6 +21,9 @@ static struct error *check(json_t *saved) {
                             (long long)json_integer_value(schema), SCHEMA_VERSION);
     if (json_integer_value(schema) < 1 || !json_is_array(findings) || !json_is_array(inputs))
         return error_create("the report is damaged: it lacks its schema, inputs or findings");
+    if (known_findings + json_array_size(findings) > MOST_FINDINGS)
+        return error_create("there are more than the limit of %d different findings",
+                            MOST_FINDINGS);
     size_t index;
     json_array_foreach(inputs, index, each) {
         if (!json_is_string(json_object_get(each, "path")))
@@ -78,7 +87,7 @@ struct error *read_saved_reports(struct bytes text, struct report *report) {
         if (!saved)
             return error_create("the report is damaged or cut: %s, on line %d", problem.text,
                                 problem.line);
-        TRY(check(saved));
+        TRY(check(saved, report->findings.count));
         add_report(saved, report);
         text = bytes_slice(text, problem.position, SIZE_MAX);
         while (text.size && isspace(*text.data))

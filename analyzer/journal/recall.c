@@ -45,6 +45,8 @@ struct recall recall_launch(const struct journal *journal, const struct launch_f
     if (journal->has_lost_launches && count < QUEUE_DEPTH && !is_blocking)
         recall.first = NULL;
     recall.has_parameters &= recall.first != NULL;
+    ARRAY_FOR_EACH(block, journal->live)
+        recall.has_other_gpus |= recall_is_elsewhere(&recall, block);
     return recall;
 }
 

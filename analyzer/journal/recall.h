@@ -10,6 +10,8 @@ struct recall {
     // The first and the last launch that can be the one in question; NULL if none is recorded.
     const struct journal_launch *first, *last;
     bool has_parameters; // those of `last` are surely the launch's
+    bool has_other_gpus;
+    const struct journal_block *recent; // a live one, which saves a replay's loop the search
 };
 
 // A launch as a dump shows it.

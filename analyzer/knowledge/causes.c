@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "finding/merge.h"
+#include "finding/sightings.h"
 #include "knowledge/remedies.h"
 
 static bool is_kernel_fault(const struct finding *finding) {
@@ -156,13 +157,14 @@ void link_causes(struct report *report) {
     AUTO_FREE struct finding **order = alloc_zeroed(count, sizeof(struct finding *));
     for (size_t i = 0; i < count; i++) {
         order[i] = &found[i];
-        if (finding_is_from_dump(&found[i]))
-            finding_sort_sightings(&found[i]);
+        finding_settle_sightings(&found[i]);
     }
     qsort((void *)order, count, sizeof(struct finding *), compare_weights);
     report->findings = (__typeof__(report->findings)){0};
     for (size_t i = 0; i < count; i++)
         place(report, order[i]);
-    ARRAY_FOR_EACH(finding, report->findings)
+    ARRAY_FOR_EACH(finding, report->findings) {
+        finding_settle_sightings(finding);
         add_closing_hints(&report->arena, finding);
+    }
 }

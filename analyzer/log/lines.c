@@ -99,7 +99,7 @@ void splitter_feed(struct splitter *splitter, struct bytes block) {
     splitter->mark = splitter->mark ?: bytes_number(block, 0, 2) ?: 1;
     if (splitter->mark == 0xfeff || splitter->mark == 0xfffe)
         split_utf16(splitter, block, splitter->mark == 0xfffe);
-    else if (block.size > LONGEST_PIECE && splitter->is_dull(block))
+    else if (block.data && block.size > LONGEST_PIECE && splitter->is_dull(block))
         skim(splitter, (const char *)block.data, block.size);
     else
         split(splitter, (const char *)block.data, block.size);

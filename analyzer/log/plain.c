@@ -46,7 +46,9 @@ bool is_plain_already(struct bytes lines) {
         seen |=
             ((bytes < ' ') & (bytes != '\n') & (bytes != '\t')) | (bytes == '&') | (bytes == '"');
     }
-    return memcmp(&seen, &(chunk){0}, sizeof(chunk)) == 0;
+    uint64_t halves[2];
+    memcpy(halves, &seen, sizeof(halves));
+    return !(halves[0] | halves[1]);
 }
 
 // Colours and cursor moves are ESC [ parameters letter; titles and links are ESC ] text BEL.

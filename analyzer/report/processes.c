@@ -27,9 +27,8 @@ static int compare_hosts(const void *left, const void *right) {
 }
 
 static int compare_ranks(const void *left, const void *right) {
-    struct maybe a = ((const struct occurrence *)left)->rank,
-                 b = ((const struct occurrence *)right)->rank;
-    return a.known != b.known ? a.known - b.known : (a.value > b.value) - (a.value < b.value);
+    return compare_maybes(((const struct occurrence *)left)->rank,
+                          ((const struct occurrence *)right)->rank);
 }
 
 struct list {

@@ -20,6 +20,10 @@
 #define KILL_PATIENCE 10.0
 #define OUTPUT_PATIENCE 1.0 // for what the job's other processes still write
 
+enum {
+    MOST_LAST_READS = 64
+};
+
 static const int HANDLED_SIGNALS[] = {SIGHUP,  SIGINT,   SIGQUIT, SIGTERM, SIGUSR1,
                                       SIGUSR2, SIGWINCH, SIGCHLD, SIGPIPE};
 
@@ -99,6 +103,10 @@ static struct error *start(struct job *job, const struct signal_state *signals) 
                       : NULL;
 }
 
+static bool has_open_stream(const struct job *job) {
+    return job->relays[0].source >= 0 || job->relays[1].source >= 0;
+}
+
 // Returns whether a stream is still open.
 static bool pump(struct job *job, double seconds) {
     struct pollfd streams[] = {{job->relays[0].source, POLLIN}, {job->relays[1].source, POLLIN}};
@@ -106,7 +114,7 @@ static bool pump(struct job *job, double seconds) {
         for (size_t i = 0; i < COUNT_OF(streams); i++)
             if (streams[i].revents)
                 relay_pump(&job->relays[i]);
-    return job->relays[0].source >= 0 || job->relays[1].source >= 0;
+    return has_open_stream(job);
 }
 
 static void reap(struct job *job) {
@@ -126,8 +134,8 @@ struct watch {
 
 // Does all that is due, and waits for at most one interval.
 static bool step(struct job *job, struct watch *watch) {
-    bool has_streams = job->relays[0].source >= 0 || job->relays[1].source >= 0;
-    has_streams = pump(job, has_streams ? WATCH_INTERVAL : WATCH_INTERVAL / 20);
+    // Without a stream whose end would wake us, the job's exit is looked for more often.
+    bool has_streams = pump(job, has_open_stream(job) ? WATCH_INTERVAL : WATCH_INTERVAL / 20);
     reap(job);
     if (clock_now() >= watch->next || !running) {
         watch->next = clock_now() + WATCH_INTERVAL;
@@ -164,6 +172,9 @@ static void await_stragglers(struct job *job, struct watch *watch) {
         bool is_dumping = clock_now() - watch->last_growth < DUMP_PATIENCE;
         waits = (has_streams && clock_now() < end) || (is_dumping && signal_descendants(0));
     }
+    // A slow reader can have used up the time, and a terminal gives its buffer in small pieces.
+    for (int i = 0; i < MOST_LAST_READS; i++)
+        pump(job, 0);
 }
 
 struct error *job_run(struct job *job) {
