@@ -84,6 +84,7 @@ ONE_LINE = {
         "RuntimeError: Triton Error [CUDA]: out of memory",
         "F0101 syncedmem.cpp:71] Check failed: error == cudaSuccess (2 vs. 0)  out of memory",
         "allocating 4096.00 MiB on device 0: cudaMalloc failed: out of memory",
+        "Error: the runner has ended: error loading model: unable to allocate CUDA2 buffer",
         "pycuda._driver.MemoryError: cuMemAlloc failed: out of memory",
         "ResourceExhaustedError: OOM when allocating tensor with shape[9,9] on /device:GPU:0 by allocator GPU_0_bfc",
         "Out of memory error on GPU 0. Cannot allocate 1.2GB memory on GPU 0",
@@ -169,6 +170,7 @@ ONE_LINE = {
 }
 
 HARMLESS = [
+    "llama_model_load: error loading model: unable to allocate CPU buffer",
     "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.",
     "CUDA kernel errors might be asynchronously reported at some other API call",
     "trainer: run.cpp:84: void go(): Assertion `index < size' failed.",

@@ -66,6 +66,7 @@ const struct log_rule log_rules[] = {
     {"OutOfMemory (", "TRT|Error Code", IS_FULL},
     {"Failed to CUDA calloc", NULL, IS_FULL},
     {"failed to allocate CUDA", "buffer", IS_FULL},
+    {"unable to allocate CUDA", "buffer", IS_FULL},
     {"out_of_memory: ", "RMM|rmm", IS_FULL},
     {"failed to alloc", "bytes on host", {CAUSE(OUT_OF_MEMORY), "the host could not pin more memory", "pinned-memory"}},
     {"No available memory for the cache blocks", NULL, {CAUSE(OUT_OF_MEMORY), "the model leaves no GPU memory for the KV cache", "server-memory"}},

@@ -51,7 +51,7 @@ static void split_utf16(struct splitter *splitter, struct bytes block, bool is_b
     for (size_t i = 0; i + 1 < block.size; i += 2)
         text_add_code_point(&text,
                             block.data[i + is_big_endian] | block.data[i + !is_big_endian] << 8);
-    split(splitter, text.data, text.length);
+    split(splitter, text_string(&text), text.length);
 }
 
 static uint64_t count_newlines(const char *text, size_t size) {
@@ -74,24 +74,16 @@ static uint64_t count_newlines(const char *text, size_t size) {
 
 // Empty lines give no context, so they do not count.
 static void skim(struct splitter *splitter, const char *text, size_t size) {
-    const char *head = text, *tail = text + size;
-    for (int lines = 0; lines < CONTEXT_LINES && head;) {
-        const char *newline = memchr(head, '\n', tail - head);
-        lines += newline && newline > head;
-        head = newline ? newline + 1 : NULL;
+    size_t head = 0, tail = size;
+    for (int lines = 0; lines < CONTEXT_LINES && head < size; head++)
+        lines += text[head] == '\n' && head && text[head - 1] != '\n';
+    for (int lines = 0; lines < CONTEXT_LINES && tail > head;) {
+        tail--;
+        lines += text[tail] == '\n' && tail + 1 < size && text[tail + 1] != '\n';
     }
-    for (int lines = 0; lines < CONTEXT_LINES && head && tail;) {
-        const char *newline = memrchr(head, '\n', tail - head);
-        lines += newline && newline + 1 < tail;
-        tail = newline;
-    }
-    if (!head || !tail) {
-        split(splitter, text, size);
-        return;
-    }
-    split(splitter, text, head - text);
-    splitter->line += count_newlines(head, tail - head);
-    split(splitter, tail, text + size - tail);
+    split(splitter, text, head);
+    splitter->line += count_newlines(text + head, tail - head);
+    split(splitter, text + tail, size - tail);
 }
 
 // UTF-16 without its mark needs no decoding, because zero bytes are dropped later.
@@ -99,7 +91,7 @@ void splitter_feed(struct splitter *splitter, struct bytes block) {
     splitter->mark = splitter->mark ?: bytes_number(block, 0, 2) ?: 1;
     if (splitter->mark == 0xfeff || splitter->mark == 0xfffe)
         split_utf16(splitter, block, splitter->mark == 0xfffe);
-    else if (block.data && block.size > LONGEST_PIECE && splitter->is_dull(block))
+    else if (block.size > LONGEST_PIECE && splitter->is_dull(block))
         skim(splitter, (const char *)block.data, block.size);
     else
         split(splitter, (const char *)block.data, block.size);
