@@ -1,8 +1,45 @@
+import contextlib
 import os
+import signal
+from pathlib import Path
 
 import pytest
 
 from model.toolchain import MissingToolError
+
+HANG_SECONDS = 600
+
+
+def pytest_configure():
+    """A suite that is started in the background or by nohup would pass ignored signals on."""
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM, signal.SIGUSR1):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            # Unlike SIG_IGN, a handler is not inherited.
+            signal.signal(number, lambda *_: None)
+
+
+def _descendants(pid):
+    for path in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in map(int, path.read_text().split()):
+            yield from _descendants(child)
+            yield child
+
+
+def _end_hang(*_):
+    """Popen's exit waits for its process, so failing alone would hang again."""
+    with contextlib.suppress(OSError):
+        for pid in list(_descendants(os.getpid())):
+            os.kill(pid, signal.SIGKILL)
+    pytest.fail(f"the test hung for {HANG_SECONDS} s")
+
+
+@pytest.fixture(autouse=True)
+def _watchdog(request):
+    signal.signal(signal.SIGALRM, _end_hang)
+    signal.alarm(0 if request.node.get_closest_marker("long") else HANG_SECONDS)
+    yield
+    signal.alarm(0)
 
 
 def _skip_if_tool_is_missing():
