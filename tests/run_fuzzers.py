@@ -1,6 +1,7 @@
 """Seeds the fuzz targets with model inputs, and runs them. `./bootstrap fuzz` calls this."""
 
 import argparse
+import gzip
 import os
 import re
 import struct
@@ -101,6 +102,13 @@ def seed_logs(corpus):
     cuwhy("--output", f"json={corpus}/report/logs", *sorted(corpus.glob("log/[0-9]")))
 
 
+def seed_past_finds(corpus):
+    for path in Path(__file__).parent.glob("fuzz/found/*.gz"):
+        (corpus / path.name.split("-")[0] / path.stem).write_bytes(
+            gzip.decompress(path.read_bytes())
+        )
+
+
 def fuzz(fuzzer, corpus, target, seconds):
     extent = f"-max_total_time={seconds}" if seconds else f"-runs={TARGETS[target]}"
     options = [
@@ -152,6 +160,7 @@ def main():
             seed_code(corpus)
             seed_journal(corpus, scratch)
             seed_logs(corpus)
+            seed_past_finds(corpus)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             statuses = pool.map(
                 lambda target: fuzz(options.fuzzer, corpus, target, options.seconds),
