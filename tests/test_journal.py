@@ -1,5 +1,7 @@
 """From `cuwhy run --record` on a stand-in job, which leaves a model dump, to the report."""
 
+import json
+
 import pytest
 
 from model import access_cases, assert_cases
@@ -237,3 +239,61 @@ def test_a_shrunk_dump_still_works_with_its_journal(dangling, tmp_path):
     (journal,), (dump,) = tmp_path.glob("runs/*/journal.*"), tmp_path.glob("runs/*/core.*")
     assert b".cuwhy.shrunk" in dump.read_bytes()
     assert finding(dump, journal) == found
+
+
+def test_addr_and_args_know_a_freed_allocation(dangling, tmp_path):
+    record(
+        tmp_path, f"alloc {GONE} 20000", f"free {GONE}", dangling.step(), f"dump {dangling.path}"
+    )
+    (dump,), journal = tmp_path.glob("runs/*/core.*"), ("--journal", tmp_path / "runs")
+
+    def located(address, *options):
+        return json.loads(cuwhy("addr", "--format=json", *options, dump, hex(address)).stdout)[
+            "address"
+        ]
+
+    found = located(GONE + 19999, *journal)
+    assert (found["kind"], found["allocation"]["size"]) == ("freed", 20000)
+    assert functions(found["allocation"]["freed_by"])[0] == "release_buffer"
+    for found in (located(GONE + 20000, *journal), located(GONE)):
+        assert (found["kind"], found["allocation"]) == ("unknown", None)
+    assert "freed by release_buffer" in cuwhy("addr", *journal, dump, hex(GONE)).stdout
+    assert "the start of a freed allocation of 20,000 bytes" in cuwhy("args", *journal, dump).stdout
+
+
+def test_args_says_that_it_took_the_parameters_from_the_journal(tmp_path):
+    staged = Staged(assert_cases.large_index, tmp_path, "asserts.cu", **ALL_SKIPS)
+    record(tmp_path, staged.step(), f"dump {staged.path}")
+    result = cuwhy("args", "--journal", tmp_path / "runs", staged.path)
+    assert hex(staged.pointer(2)) in result.stdout
+    assert "assumed: The arguments are from the journal" in result.stderr
+    assert "assumed: The journal is of the dump's process" in result.stderr
+
+
+def test_tensor_takes_a_length_from_the_journal_and_never_overwrites_it(tmp_path):
+    staged = Staged(assert_cases.void_pixel, tmp_path, "asserts.cu")
+    mask, _, width, height = (
+        each["value"] for each in finding(staged.path)["kernel"]["arguments"][1:5]
+    )
+    size = int(width) * int(height)
+    record(tmp_path, f"alloc {mask} {size}", staged.step(), f"dump {staged.path}")
+    (journal,) = tmp_path.glob("runs/*/journal.*")
+    before = journal.read_bytes()
+    result = cuwhy(
+        "tensor", "--journal", tmp_path / "runs", "--npy", journal, staged.path, "1", statuses=[2]
+    )
+    assert f"uint8[{size}]" in result.stdout.replace(",", "")
+    assert journal.read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["args", "addr 0", "tensor 0", "shrink"])
+def test_a_named_journal_that_is_foreign_or_none_is_an_error(command, dangling, tmp_path):
+    record(tmp_path, dangling.step(), f"dump {dangling.path}")
+    other = Staged(access_cases.host_pointer, tmp_path, "accesses.cu").path
+    name, *rest = command.split()
+    rest += ["-o", tmp_path / "small"] * (name == "shrink")
+    for journal, cause in (
+        (tmp_path / "runs", "of this dump's process"),
+        (other, "no readable journal"),
+    ):
+        assert cause in cuwhy(name, "--journal", journal, other, *rest, statuses=[2]).stderr

@@ -21,5 +21,8 @@ def test_format_1():
     assert holds(finding(STORED / "model-report-1.json"), saved)
     again = finding("model-shrunk-1.gz", "model-journal-1.gz", cwd=STORED)
     assert again["allocation"]["state"] == "freed"
+    assert "a freed allocation" in again["kernel"]["arguments"][2]["points_to"]
+    for argument in saved["kernel"]["arguments"]:
+        del argument["points_to"]  # prose, which a new diagnosis may word otherwise
     for field in ("signature", "occurrences", "access", "allocation", "launches", "kernel"):
         assert holds(again[field], saved[field])

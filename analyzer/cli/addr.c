@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "cli/cli.h"
-#include "cli/open_dump.h"
+#include "cli/open_kernel.h"
 #include "diagnose/whereabouts.h"
 #include "report/address.h"
 
@@ -20,9 +20,12 @@ static bool parse_address(const char *text, uint64_t *address) {
 }
 
 static enum status run(int argc, char **argv) {
-    static const struct option options[] = {COMMON_OPTIONS, {0}};
+    static const struct option options[] = {
+        COMMON_OPTIONS, {"journal", required_argument, NULL, FIRST_OWN_OPTION}, {0}};
     struct common_options common = default_options();
-    next_option(&addr_command, argc, argv, options, &common);
+    const char *journal = NULL;
+    while (next_option(&addr_command, argc, argv, options, &common) != -1)
+        journal = optarg;
     bool is_json = wants_json(&addr_command, &common);
     uint64_t address;
     if (argc - optind != 2)
@@ -32,7 +35,7 @@ static enum status run(int argc, char **argv) {
                            argv[optind + 1]);
 
     CLEANUP(close_kernel) struct dumped_kernel kernel;
-    struct error *error = open_scene(argv[optind], &kernel);
+    struct error *error = open_scene(argv[optind], journal, &kernel);
     if (error)
         return complain(argv[optind], error);
     struct address_facts facts = locate_address(&kernel.scene, address);
@@ -47,7 +50,7 @@ const struct command addr_command = {
     "addr",
     "addr [OPTION]... DUMP ADDRESS",
     "Say what an address belongs to, or lies nearest to.",
-    "ADDRESS is in hex.\n\n"
+    "ADDRESS is in hex.\n\n" JOURNAL_HELP
     "      --format FORMAT       text (the default) or json\n" COMMON_HELP,
     run,
 };

@@ -1,18 +1,21 @@
 // cuwhy args
 #include "cli/cli.h"
-#include "cli/open_dump.h"
+#include "cli/open_kernel.h"
 #include "report/arguments.h"
 
 static enum status run(int argc, char **argv) {
-    static const struct option options[] = {COMMON_OPTIONS, {0}};
+    static const struct option options[] = {
+        COMMON_OPTIONS, {"journal", required_argument, NULL, FIRST_OWN_OPTION}, {0}};
     struct common_options common = default_options();
-    next_option(&args_command, argc, argv, options, &common);
+    const char *journal = NULL;
+    while (next_option(&args_command, argc, argv, options, &common) != -1)
+        journal = optarg;
     bool is_json = wants_json(&args_command, &common);
     if (argc - optind != 1)
         return usage_error(&args_command, "name one dump");
 
     CLEANUP(close_kernel) struct dumped_kernel kernel;
-    struct error *error = open_kernel(argv[optind], &kernel);
+    struct error *error = open_kernel(argv[optind], journal, &kernel);
     if (error)
         return complain(argv[optind], error);
     CLEANUP(finding_deinit) struct finding finding = {0};
@@ -28,6 +31,6 @@ const struct command args_command = {
     "args",
     "args [OPTION]... DUMP",
     "List the failed kernel's arguments, and what each pointer points into.",
-    "      --format FORMAT       text (the default) or json\n" COMMON_HELP,
+    JOURNAL_HELP "      --format FORMAT       text (the default) or json\n" COMMON_HELP,
     run,
 };

@@ -31,6 +31,17 @@ journal_index index_journals(struct listing *listing) {
     return index;
 }
 
+struct error *index_named_journals(const char *path, struct listing *listing,
+                                   journal_index *index) {
+    listing_add(listing, path);
+    *index = index_journals(listing);
+    return index->count ? NULL : error_create("%s holds no readable journal", path);
+}
+
+struct error *foreign_journal_error(const char *path) {
+    return error_create("no journal in %s is readable and surely of this dump's process", path);
+}
+
 struct error *load_journal(struct stream *stream, const char *path, struct journal *journal) {
     *journal = (struct journal){0};
     CLEANUP(mapping_destroy) struct bytes mapping = {0};

@@ -13,6 +13,11 @@ typedef ARRAY_OF(struct known_journal) journal_index;
 
 // The strings belong to the listing.
 journal_index index_journals(struct listing *listing);
+// The journals in a file or folder that the user has named. There is at least one.
+MUST_CHECK struct error *index_named_journals(const char *path, struct listing *listing,
+                                              journal_index *index);
+// For when none of them is chosen.
+MUST_CHECK struct error *foreign_journal_error(const char *path);
 // Needs journal_deinit() even after an error.
 MUST_CHECK struct error *load_journal(struct stream *stream, const char *path,
                                       struct journal *journal);

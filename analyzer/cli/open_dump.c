@@ -48,33 +48,3 @@ struct occurrence process_of_dump(struct arena *arena, const struct target *targ
         process.rank = digest->rank;
     return process;
 }
-
-struct error *open_scene(const char *path, struct dumped_kernel *kernel) {
-    *kernel = (struct dumped_kernel){0};
-    TRY(open_dump(path, &kernel->dump));
-    CLEANUP(survey_deinit) struct survey survey;
-    survey_init(&survey, kernel->dump.target);
-    if (!survey.first_device)
-        return error_create("the dump has lost its GPU's state");
-    struct incident idle = {.device = survey.first_device};
-    scene_init(&kernel->scene, kernel->dump.target, NULL, &kernel->arena,
-               survey.incidents.count ? survey.incidents.items : &idle);
-    return NULL;
-}
-
-struct error *open_kernel(const char *path, struct dumped_kernel *kernel) {
-    TRY(open_scene(path, kernel));
-    if (kernel->scene.kernel.symbol)
-        return NULL;
-    if (kernel->scene.grid)
-        return error_create("the dump holds no readable code for the kernel");
-    return error_create("the dump holds no running kernel%s",
-                        kernel->scene.target && kernel->scene.target->lost_bytes ? "; it is cut"
-                                                                                 : "");
-}
-
-void close_kernel(struct dumped_kernel *kernel) {
-    scene_deinit(&kernel->scene);
-    arena_deinit(&kernel->arena);
-    close_dump(&kernel->dump);
-}

@@ -19,13 +19,12 @@ static enum status run(int argc, char **argv) {
         return usage_error(&shrink_command, "name one dump, and with -o the file to write");
 
     CLEANUP(listing_deinit) struct listing listing = {0};
-    if (journal)
-        listing_add(&listing, journal);
-    journal_index journals = index_journals(&listing);
-    if (journal && !journals.count)
-        return complain(journal, error_create("this is no readable journal"));
+    journal_index journals = {0};
+    struct error *error = journal ? index_named_journals(journal, &listing, &journals) : NULL;
+    if (error)
+        return complain(NULL, error);
     struct shrunk_facts facts;
-    struct error *error = shrink_dump(argv[optind], &journals, destination, &facts);
+    error = shrink_dump(argv[optind], &journals, destination, &facts);
     free(journals.items);
     if (error)
         return complain(argv[optind], error);
@@ -34,7 +33,8 @@ static enum status run(int argc, char **argv) {
             grouped_digits(facts.original_size).text, grouped_digits(facts.size).text,
             grouped_digits(facts.dropped_warps).text, grouped_digits(facts.dropped_modules).text,
             grouped_digits(facts.dropped_memory).text);
-    return STATUS_CLEAN;
+    return journal && !facts.has_journal ? complain(argv[optind], foreign_journal_error(journal))
+                                         : STATUS_CLEAN;
 }
 
 const struct command shrink_command = {
@@ -42,7 +42,7 @@ const struct command shrink_command = {
     "shrink [OPTION]... DUMP -o FILE",
     "Write a small dump that gives the same diagnosis, and still opens in cuda-gdb.",
     "  -o, --output FILE         the file to write\n"
-    "      --journal FILE        also keep what the diagnosis reads with this journal\n"
+    "      --journal PATH        also keep what the diagnosis reads with this journal\n"
     "  -h, --help                show this text\n",
     run,
     "o:",

@@ -3,6 +3,8 @@
 #include "base/mapping.h"
 #include "cli/open_dump.h"
 #include "cli/output.h"
+#include "cubin/cubin.h"
+#include "diagnose/survey.h"
 #include "dump/dump.h"
 #include "dump/shrink.h"
 #include "report/formats.h"
@@ -94,7 +96,11 @@ struct error *shrink_dump(const char *path, const journal_index *journals, const
     struct bytes shrunk = {(const uint8_t *)data, size};
     TRY(check_same(shrunk, provenance, wanted));
     const struct digest *digest = &footprint.digest;
-    *facts = (struct shrunk_facts){size, digest->original_size, digest->dropped_warps,
-                                   digest->dropped_modules, digest->dropped_memory};
+    *facts = (struct shrunk_facts){size,
+                                   digest->original_size,
+                                   digest->dropped_warps,
+                                   digest->dropped_modules,
+                                   digest->dropped_memory,
+                                   provenance.journal};
     return save(shrunk, path, destination);
 }

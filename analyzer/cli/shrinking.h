@@ -6,6 +6,7 @@
 struct shrunk_facts {
     uint64_t size, original_size;
     uint64_t dropped_warps, dropped_modules, dropped_memory;
+    bool has_journal;
 };
 
 // Writes nothing unless the result gives the same findings, both alone and with its journal, if

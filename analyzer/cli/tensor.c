@@ -5,7 +5,7 @@
 #include <errno.h>
 
 #include "cli/cli.h"
-#include "cli/open_dump.h"
+#include "cli/open_kernel.h"
 #include "cli/output.h"
 #include "diagnose/diagnose.h"
 #include "report/tensor.h"
@@ -13,6 +13,7 @@
 enum {
     OPTION_TYPE = FIRST_OWN_OPTION,
     OPTION_COUNT,
+    OPTION_JOURNAL,
     OPTION_NPY
 };
 
@@ -29,9 +30,9 @@ static void export_piece(void *context, struct bytes elements) {
 }
 
 static struct error *export_npy(struct target *target, const struct tensor_summary *summary,
-                                const char *path, char **input) {
+                                const char *path, char **inputs, size_t input_count) {
     struct output output;
-    TRY(output_open(path, input, 1, &output));
+    TRY(output_open(path, inputs, input_count, &output));
     struct export export = {output.file, summary->statistics.dtype};
     write_npy_header(output.file, summary);
     target_scan(target, summary->tensor.address.value, summary->tensor.length.value,
@@ -54,29 +55,33 @@ static enum dtype parse_type(const char *name) {
     return dtype_named(name);
 }
 
-static struct error *summarise(const struct scene *scene, const struct tensor_request *request,
+static struct error *summarise(const struct dumped_kernel *kernel,
+                               const struct tensor_request *request,
                                struct tensor_summary *summary) {
     CLEANUP(report_deinit) struct report report = {0};
-    error_destroy(diagnose(scene->target, &(struct provenance){""}, &report));
+    error_destroy(diagnose(kernel->dump.target, &kernel->provenance, &report));
     return summarise_tensor(
-        scene, report.findings.count ? &report.findings.items[0] : &(struct finding){0}, request,
-        summary);
+        &kernel->scene, report.findings.count ? &report.findings.items[0] : &(struct finding){0},
+        request, summary);
 }
 
 static enum status run(int argc, char **argv) {
     static const struct option options[] = {COMMON_OPTIONS,
                                             {"type", required_argument, NULL, OPTION_TYPE},
                                             {"count", required_argument, NULL, OPTION_COUNT},
+                                            {"journal", required_argument, NULL, OPTION_JOURNAL},
                                             {"npy", required_argument, NULL, OPTION_NPY},
                                             {0}};
     struct common_options common = default_options();
     struct tensor_request request = {0};
-    const char *npy_path = NULL;
+    const char *npy_path = NULL, *journal = NULL;
     for (int option; (option = next_option(&tensor_command, argc, argv, options, &common)) != -1;) {
         if (option == OPTION_TYPE)
             request.dtype = parse_type(optarg);
         else if (option == OPTION_COUNT)
             request.count = just(parse_count(optarg));
+        else if (option == OPTION_JOURNAL)
+            journal = optarg;
         else
             npy_path = optarg;
     }
@@ -87,16 +92,18 @@ static enum status run(int argc, char **argv) {
 
     CLEANUP(close_kernel) struct dumped_kernel kernel;
     struct tensor_summary summary;
-    struct error *error = open_kernel(argv[optind], &kernel);
+    struct error *error = open_kernel(argv[optind], journal, &kernel);
     if (!error)
-        error = summarise(&kernel.scene, &request, &summary);
+        error = summarise(&kernel, &request, &summary);
     if (error)
         return complain(argv[optind], error);
     if (is_json)
         write_tensor_json(console.out, &summary);
     else
         write_tensor_text(console.out, &summary, common.style);
-    error = npy_path ? export_npy(kernel.dump.target, &summary, npy_path, argv + optind) : NULL;
+    char *inputs[] = {argv[optind], (char *)kernel.journal.path};
+    error = npy_path ? export_npy(kernel.dump.target, &summary, npy_path, inputs, journal ? 2 : 1)
+                     : NULL;
     return error ? complain(npy_path, error) : STATUS_CLEAN;
 }
 
@@ -109,7 +116,7 @@ const struct command tensor_command = {
     "      --type TYPE           the elements' type, where the dump cannot tell:\n"
     "                            " TYPE_NAMES "\n"
     "      --count N             how many there are, where the dump cannot tell\n"
-    "      --npy FILE            also write them for numpy.load()\n"
+    "      --npy FILE            also write them for numpy.load()\n" JOURNAL_HELP
     "      --format FORMAT       text (the default) or json\n" COMMON_HELP,
     run,
 };

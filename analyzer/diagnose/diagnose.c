@@ -98,9 +98,7 @@ static void report_group(struct scene *scene, const incident_list *group,
                                                   : 0;
     ARRAY_PUSH(finding.evidence, (struct evidence){provenance->path});
     ARRAY_PUSH(finding.occurrences, occurrence_of(scene, &incident, provenance));
-    if (provenance->is_journal_unproven)
-        finding_assume(&finding, "The journal is of the dump's process: it has this kernel, but "
-                                 "the dump's name has no pid.");
+    assume_provenance(provenance, &finding);
     if (provenance->journal)
         add_recorded_facts(scene->arena, &scene->recall, &finding);
     report_add(report, &finding);
@@ -116,6 +114,12 @@ static struct error *check_not_lost(const struct survey *survey) {
             "the dump is cut: at least %s bytes are lost, and no failed thread is in the rest",
             grouped_digits(survey->target->lost_bytes).text);
     return survey->first_device ? NULL : error_create("the dump is damaged: its GPU has no SM");
+}
+
+void assume_provenance(const struct provenance *provenance, struct finding *finding) {
+    if (provenance->is_journal_unproven)
+        finding_assume(finding, "The journal is of the dump's process: it has this kernel, but "
+                                "the dump's name has no pid.");
 }
 
 enum journal_fit fit_of_journal(struct target *target, const struct journal *journal) {

@@ -14,6 +14,9 @@ struct provenance {
     bool is_journal_unproven;
 };
 
+// Adds what is assumed about the journal.
+void assume_provenance(const struct provenance *provenance, struct finding *finding);
+
 enum journal_fit {
     JOURNAL_IS_FOREIGN,
     JOURNAL_IS_SILENT, // nothing speaks for or against it

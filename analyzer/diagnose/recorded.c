@@ -24,8 +24,8 @@ static struct host_stack describe_stack(struct arena *arena, const struct journa
     return described;
 }
 
-static struct allocation allocation_of(struct arena *arena, const struct journal *journal,
-                                       struct tenancy tenancy) {
+struct allocation allocation_of(struct arena *arena, const struct journal *journal,
+                                struct tenancy tenancy) {
     static const char *const kinds[BLOCK_KIND_COUNT] = {
         "device", "managed", "pinned", "pooled", "reserved", "mapped", "imported", "tensor"};
     const struct journal_block *block = tenancy.block;

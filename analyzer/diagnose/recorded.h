@@ -4,6 +4,8 @@
 #include "finding/finding.h"
 #include "journal/recall.h"
 
+struct allocation allocation_of(struct arena *arena, const struct journal *journal,
+                                struct tenancy tenancy);
 // Makes this block the finding's allocation.
 void describe_allocation(struct arena *arena, const struct recall *recall, struct tenancy tenancy,
                          struct finding *finding);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "diagnose/arguments.h"
+#include "diagnose/recorded.h"
 #include "diagnose/stack.h"
 #include "knowledge/addresses.h"
 
@@ -29,7 +30,22 @@ static void describe_absent(const struct scene *scene, struct address_facts *fac
     }
 }
 
+static const char *describe_place(const struct scene *scene, const char *what, uint64_t offset,
+                                  uint64_t size) {
+    if (!offset)
+        return arena_format(scene->arena, "the start of %s of %s bytes", what,
+                            grouped_digits(size).text);
+    return arena_format(scene->arena, "%s bytes into %s of %s bytes", grouped_digits(offset).text,
+                        what, grouped_digits(size).text);
+}
+
 const char *describe_address(const struct scene *scene, uint64_t address) {
+    static const char *const owners[2][2] = {{"an allocation", "a freed allocation"},
+                                             {"a tensor", "a freed tensor"}};
+    struct tenancy tenancy = recall_allocation(&scene->recall, address);
+    if (tenancy.block)
+        return describe_place(scene, owners[tenancy.block->kind == BLOCK_TENSOR][tenancy.was_freed],
+                              address - tenancy.block->address, tenancy.block->size);
     const struct region *region = target_region_at(scene->target, address);
     struct address_facts facts = {address};
     if (!region && target_holds(scene->target, address))
@@ -38,12 +54,7 @@ const char *describe_address(const struct scene *scene, uint64_t address) {
         describe_absent(scene, &facts);
         return facts.description;
     }
-    if (address == region->start)
-        return arena_format(scene->arena, "the start of a region of %s bytes",
-                            grouped_digits(region->size).text);
-    return arena_format(scene->arena, "%s bytes into a region of %s bytes",
-                        grouped_digits(address - region->start).text,
-                        grouped_digits(region->size).text);
+    return describe_place(scene, "a region", address - region->start, region->size);
 }
 
 static void find_neighbours(struct target *target, struct address_facts *facts) {
@@ -142,6 +153,12 @@ struct address_facts locate_address(struct scene *scene, uint64_t address) {
     } else {
         describe_absent(scene, &facts);
         find_neighbours(scene->target, &facts);
+    }
+    struct tenancy tenancy = recall_allocation(&scene->recall, address);
+    if (tenancy.block) {
+        facts.kind = tenancy.was_freed ? "freed" : "global";
+        facts.description = describe_address(scene, address);
+        facts.allocation = allocation_of(scene->arena, scene->recall.journal, tenancy);
     }
     if (!facts.symbol && !address_is_near_null(address))
         find_argument(scene, region, &facts);

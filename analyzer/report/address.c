@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "report/journal_rows.h"
 #include "report/json_values.h"
 #include "report/page.h"
 
@@ -28,6 +29,7 @@ void write_address_text(FILE *file, const struct address_facts *facts, struct st
         page_row(&page, "source", "%s:%" PRIu64, facts->source.file, facts->source.line.value);
     if (facts->symbol && strcmp(facts->kind, "code") != 0)
         page_row(&page, "variable", "%s", facts->symbol);
+    write_allocation(&page, "memory", &facts->allocation);
     write_region(&page, "region", facts->region, facts->address);
     write_region(&page, "below", facts->below, facts->address);
     write_region(&page, "above", facts->above, facts->address);
@@ -49,6 +51,7 @@ void write_address_json(FILE *file, const struct address_facts *facts) {
     json_object_set_new(object, "region", json_region(facts->region.start, facts->region.size));
     json_object_set_new(object, "below", json_region(facts->below.start, facts->below.size));
     json_object_set_new(object, "above", json_region(facts->above.start, facts->above.size));
+    json_object_set_new(object, "allocation", json_allocation(&facts->allocation));
     json_object_set_new(object, "symbol", json_text(facts->symbol));
     json_object_set_new(object, "file", json_text(facts->source.file));
     json_object_set_new(object, "line", json_count(facts->source.line));

@@ -26,8 +26,7 @@ static void write_stack(struct page *page, const char *label, const struct host_
     }
 }
 
-static void write_allocation(struct page *page, const char *label,
-                             const struct allocation *allocation) {
+void write_allocation(struct page *page, const char *label, const struct allocation *allocation) {
     if (!allocation->kind)
         return;
     page_row(page, label, "0x%" PRIx64 "..0x%" PRIx64 ", %s bytes of %s memory%s%s",

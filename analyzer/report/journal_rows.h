@@ -3,4 +3,5 @@
 
 #include "report/page.h"
 
+void write_allocation(struct page *page, const char *label, const struct allocation *allocation);
 void write_journal_rows(struct page *page, const struct finding *finding);

@@ -94,30 +94,6 @@ static json_t *json_access(const struct access_facts *access) {
     return object;
 }
 
-static json_t *json_host_stack(const struct host_stack *stack) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < stack->count; i++)
-        json_array_append_new(list,
-                              json_pack("{s:s?, s:s?, s:o}", "function", stack->calls[i].function,
-                                        "module", stack->calls[i].module, "offset",
-                                        json_address(just(stack->calls[i].offset))));
-    return list;
-}
-
-static json_t *json_allocation(const struct allocation *allocation) {
-    if (!allocation->kind)
-        return json_null();
-    json_t *object = json_object();
-    SET("kind", json_text(allocation->kind));
-    SET("start", json_address(just(allocation->start)));
-    SET("size", json_count(just(allocation->size)));
-    SET("device", json_count(allocation->device));
-    SET("state", json_text(allocation->is_freed ? "freed" : "live"));
-    SET("made_by", json_host_stack(&allocation->made_by));
-    SET("freed_by", json_host_stack(&allocation->freed_by));
-    return object;
-}
-
 static json_t *json_launch(const struct past_launch *launch) {
     json_t *object = json_object();
     SET("kernel", json_text(launch->kernel));

@@ -50,6 +50,30 @@ static json_t *json_arguments(const struct argument *arguments, size_t count) {
     return list;
 }
 
+json_t *json_host_stack(const struct host_stack *stack) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < stack->count; i++)
+        json_array_append_new(list,
+                              json_pack("{s:s?, s:s?, s:o}", "function", stack->calls[i].function,
+                                        "module", stack->calls[i].module, "offset",
+                                        json_address(just(stack->calls[i].offset))));
+    return list;
+}
+
+json_t *json_allocation(const struct allocation *allocation) {
+    if (!allocation->kind)
+        return json_null();
+    json_t *object = json_object();
+    json_object_set_new(object, "kind", json_text(allocation->kind));
+    json_object_set_new(object, "start", json_address(just(allocation->start)));
+    json_object_set_new(object, "size", json_count(just(allocation->size)));
+    json_object_set_new(object, "device", json_count(allocation->device));
+    json_object_set_new(object, "state", json_text(allocation->is_freed ? "freed" : "live"));
+    json_object_set_new(object, "made_by", json_host_stack(&allocation->made_by));
+    json_object_set_new(object, "freed_by", json_host_stack(&allocation->freed_by));
+    return object;
+}
+
 json_t *json_kernel(const struct finding *finding) {
     json_t *kernel = json_object();
     json_object_set_new(kernel, "name", json_text(finding->kernel.name));

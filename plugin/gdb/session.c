@@ -6,6 +6,7 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/libiberty.h>
 
+#include "base/dtype.h"
 #include "cli/cli.h"
 #include "subject.h"
 
