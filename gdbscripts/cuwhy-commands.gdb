@@ -25,10 +25,10 @@ define cuwhy-finish
   end
 end
 
-# A word passes no shell on its way.
+# A word rides in a shell's comment, where nothing is expanded; `echo` would eat its backslashes.
 define cuwhy-word
   if $cuwhy_status == 0
-    pipe -d ^|^ echo $arg0\040 ^|^ cat >>/tmp/cuwhy-gdb-$PPID/line
+    pipe echo | sed -z '$!d; s/^[^\x23]*\x23//' /proc/$$/cmdline | tr '\0' ' ' >>/tmp/cuwhy-gdb-$PPID/line #$arg0
   end
 end
 

@@ -211,6 +211,24 @@ def test_stock_gdb_diagnoses_a_dump_beside_a_host_core(source, host_program, tmp
 
 
 @every_debugger
+def test_a_path_is_taken_as_a_shell_would_quote_it(debugger, source, tmp_path):
+    names = {
+        r"my\ dump": "my dump",
+        r'"a \"b\""': 'a "b"',
+        r"my\\name": r"my\name",
+        "'a #b ^|^ c'": "a #b ^|^ c",
+        "'$(touch x);`touch x`%s'": "$(touch x);`touch x`%s",
+        '"it\'s é"': "it's é",
+    }
+    for name in names.values():
+        (tmp_path / name).write_bytes(DEMO.read_bytes())
+    commands = [source, *(f"cuwhy {typed}" for typed in names)]
+    _, *outputs = drive([cuda_gdb_path(debugger)], commands, cwd=tmp_path).outputs
+    assert outputs == [cuwhy(name, cwd=tmp_path).stdout for name in names.values()]
+    assert not (tmp_path / "x").exists()
+
+
+@every_debugger
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_cuwhy_gdb_opens_a_dump(debugger, pack, prefix, gather, tmp_path):
     path, planted = gather
