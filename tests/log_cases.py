@@ -56,6 +56,9 @@ ONE_LINE = {
         "k.cu:7: step: block: [1,0,0], thread: [2,0,0] Assertion `a line that was cut",
     ],
     "memory.illegal-address": [
+        "call to cuStreamSynchronize returned error 700: Illegal address during kernel execution",
+        "cudaMemcpy(to, from(1), n) failed with code 77",
+        "Illegal address in CUDA queue synchronize (shade_surface)",
         "GPUassert: an illegal memory access was encountered sim.cu 88",
         "F0101 syncedmem.cpp:71] Check failed: error == cudaSuccess (77 vs. 0)",
         "[E] [TRT] 1: [runner.cpp::execute::700] Error Code 1: Myelin (Final synchronize failed (700))",
@@ -79,6 +82,9 @@ ONE_LINE = {
         + "13, pid='<unknown>', name=<unknown>, Graphics SM Warp Exception on (GPC 0, TPC 1, SM 0): Misaligned Address",
     ],
     "memory.out-of-memory": [
+        "ERROR: Out of GPU memory trying to allocate 3.5 GiB",
+        "Out of memory in CUDA queue enqueue (shade_surface)",
+        "cudaMalloc returned error code 2",
         FULL,
         "RuntimeError: cuda runtime error (2) : out of memory at /pytorch/aten/src/THC/THCStorage.cu:58",
         "RuntimeError: Triton Error [CUDA]: out of memory",
@@ -103,6 +109,7 @@ ONE_LINE = {
     ],
     "exec.trap": ["========= Trace/breakpoint trap"],
     "exec.launch-failure": [
+        "call to cuMemcpyDtoHAsync returned error 719: Launch failed",
         "OSError: (External) CUDA error(719), unspecified launch failure.",
         "RuntimeError: cuda runtime error (4) : unspecified launch failure at THCCachingHostAllocator.cpp:257",
         "Reason: unspecified launch failure",
@@ -119,6 +126,7 @@ ONE_LINE = {
         XID + "8, pid=4, Channel 00000010",
     ],
     "env.arch-mismatch": [
+        "ValueError: Bfloat16 is only supported on GPUs with compute capability of at least 8.0.",
         "RuntimeError: cuda runtime error (48) : no kernel image is available for execution on the device",
         "Check failed: error == cudaSuccess (8 vs. 0)  invalid device function",
         "mmq.cuh:2589: ERROR: CUDA kernel mul_mat_q has no device code compatible with CUDA arch 520.",
@@ -170,6 +178,11 @@ ONE_LINE = {
 }
 
 HARMLESS = [
+    "curl returned error 22",
+    "cuFileRead failed with error 5",
+    "cudaHelper() returned error 1",
+    "cudaMalloc returned error 0",
+    ") returned error 700",
     "llama_model_load: error loading model: unable to allocate CPU buffer",
     "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.",
     "CUDA kernel errors might be asynchronously reported at some other API call",

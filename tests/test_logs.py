@@ -395,3 +395,9 @@ def test_skimming_dull_blocks_changes_no_answer(tmp_path):
         assert (
             answers[0]["evidence"][0]["line"] == text[: text.index("RuntimeError")].count("\n") + 1
         )
+
+
+@pytest.mark.parametrize("line", ["CUresult = 4", "cuCtxSynchronize() failed with error 4"])
+def test_the_driver_was_never_renumbered(line):
+    found = only(line)
+    assert (found["error"], found["assumptions"]) == ("cudaErrorCudartUnloading", [])

@@ -43,6 +43,9 @@ const struct log_rule log_rules[] = {
     {"is for sm80-sm100, but was built for", NULL, {CLASS_ARCH_MISMATCH, WEIGHT_DIRECT, EXPLAINS_FAULT, "the kernel was built for another architecture", "newer-build"}},
     {"Arch conditional MMA instruction used without", NULL, {CLASS_ARCH_MISMATCH, WEIGHT_DIRECT, EXPLAINS_FAULT, "the kernel was built without the a of an architecture such as sm_90a", "newer-build"}},
 
+    // CUDA's errors in other words
+    {"Illegal address in CUDA queue", NULL, {CLASS_ILLEGAL_ADDRESS, WEIGHT_FAULT, IS_STICKY, "a kernel read or wrote an address that is not mapped", "kernel-bug get-a-dump"}},
+
     // Hardware
     {"fallen off the bus", "NVRM|GPU", {CLASS_HARDWARE, WEIGHT_HARDWARE, 0, "the GPU has fallen off the bus", "check-power"}},
     {"GPU is lost", NULL, {CLASS_HARDWARE, WEIGHT_HARDWARE, FITS_ANY_HARDWARE, "the driver can no longer reach the GPU", "check-power"}},
@@ -63,6 +66,8 @@ const struct log_rule log_rules[] = {
     {"Out of memory while trying to allocate", "RESOURCE_EXHAUSTED|Resource exhausted", IS_FULL},
     {"Failed to allocate request for", "on device ordinal", IS_FULL},
     {"Out of memory error on GPU", NULL, IS_FULL},
+    {"Out of GPU memory trying to allocate", NULL, IS_FULL},
+    {"Out of memory in CUDA queue", NULL, IS_FULL},
     {"OutOfMemory (", "TRT|Error Code", IS_FULL},
     {"Failed to CUDA calloc", NULL, IS_FULL},
     {"failed to allocate CUDA", "buffer", IS_FULL},
@@ -87,6 +92,7 @@ const struct log_rule log_rules[] = {
     {"PyTorch no longer supports this GPU", NULL, {CLASS_ARCH_MISMATCH, WEIGHT_WARNING, 0, "the GPU is older than any that this PyTorch holds code for", "newer-build"}},
     {"requires CUDA_VERSION >=", NULL, {CLASS_ARCH_MISMATCH, WEIGHT_WARNING, 0, "this PyTorch was built with a CUDA that is older than the GPU", "newer-build"}},
     {"FlashAttention only supports", "GPUs", {CAUSE(ARCH_MISMATCH), "the GPU is too old for FlashAttention"}},
+    {"is only supported on GPUs with compute capability", NULL, {CAUSE(ARCH_MISMATCH), "the GPU is too old for the data type or feature that was asked for"}},
     {"too old to be supported by the triton", NULL, {CAUSE(ARCH_MISMATCH), "the GPU is too old for Triton"}},
     {"which is not compatible with Paddle installation", NULL, NO_CODE},
     {"generated on an incompatible device", NULL, {CAUSE(ARCH_MISMATCH), "the TensorRT engine was built for another GPU, and has to be built again on this one"}},

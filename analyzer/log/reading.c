@@ -21,6 +21,7 @@ struct phrase {
     const char *text;
     const struct log_rule *rule;
     struct known_status status;
+    const struct number_lead *lead;
 };
 
 struct match {
@@ -56,8 +57,7 @@ static void phrases_init(struct phrases *phrases) {
     for (const struct status_family *const *family = status_families; *family; family++)
         add_family(phrases, *family);
     for (const struct number_lead *lead = number_leads; lead->phrase; lead++)
-        ARRAY_PUSH(phrases->list,
-                   (struct phrase){PHRASE_NUMBER, lead->phrase, NULL, {lead->family}});
+        ARRAY_PUSH(phrases->list, (struct phrase){PHRASE_NUMBER, lead->phrase, .lead = lead});
     AUTO_FREE const char **texts = alloc_zeroed(phrases->list.count, sizeof(*texts));
     for (size_t i = 0; i < phrases->list.count; i++)
         texts[i] = phrases->list.items[i].text;
@@ -111,7 +111,7 @@ static bool read_match(const struct passage *passage, const struct phrase *phras
     case PHRASE_MESSAGE:
         return read_status_message(passage, phrase->status, finding);
     default:
-        return read_status_number(passage, phrase->status.family, finding);
+        return read_status_number(passage, phrase->lead, finding);
     }
 }
 

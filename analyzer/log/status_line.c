@@ -5,25 +5,30 @@
 
 #include "knowledge/remedies.h"
 
-const struct number_lead number_leads[] = {{"cuda error", &cuda_errors},
-                                           {"cuda runtime error", &cuda_errors},
-                                           {"cuda driver error", &cuda_errors},
-                                           {"cuda failure", &cuda_errors},
-                                           {"cuda API error", &cuda_errors},
-                                           {"cuda call failed", &cuda_errors},
-                                           {"cudaSuccess (", &cuda_errors},
-                                           {"CUresult", &cuda_errors},
-                                           {"Cuda Runtime (", &cuda_errors},
-                                           {"UNKNOWN_CUDA_ERROR", &cuda_errors},
-                                           {"synchronize failed (", &cuda_errors},
-                                           {"cublas error", &cublas_statuses},
-                                           {"cublas API failed", &cublas_statuses},
-                                           {"cublas failure", &cublas_statuses},
-                                           {"cudnn error", &cudnn_statuses},
-                                           {"cudnn failure", &cudnn_statuses},
-                                           {"cusolver error", &cusolver_statuses},
-                                           {"cufft error", &cufft_results},
-                                           {0}};
+const struct number_lead number_leads[] = {
+    {"cuda error", &cuda_errors},
+    {"cuda runtime error", &cuda_errors},
+    {"cuda driver error", &cuda_errors, .is_from_driver = true},
+    {"cuda failure", &cuda_errors},
+    {"cuda API error", &cuda_errors},
+    {"cuda call failed", &cuda_errors},
+    {"cudaSuccess (", &cuda_errors},
+    {"CUresult", &cuda_errors, .is_from_driver = true},
+    {"Cuda Runtime (", &cuda_errors},
+    {"UNKNOWN_CUDA_ERROR", &cuda_errors},
+    {"synchronize failed (", &cuda_errors},
+    {"returned error", &cuda_errors, .follows_call = true},
+    {"failed with error", &cuda_errors, .follows_call = true},
+    {"failed with code", &cuda_errors, .follows_call = true},
+    {"failed with status", &cuda_errors, .follows_call = true},
+    {"cublas error", &cublas_statuses},
+    {"cublas API failed", &cublas_statuses},
+    {"cublas failure", &cublas_statuses},
+    {"cudnn error", &cudnn_statuses},
+    {"cudnn failure", &cudnn_statuses},
+    {"cusolver error", &cusolver_statuses},
+    {"cufft error", &cufft_results},
+    {0}};
 
 static bool in_traceback(const struct passage *passage, const char *words) {
     for (int offset = -LINES_BEFORE; offset < 0; offset++) {
@@ -141,8 +146,34 @@ static const char *skip_to_number(const char *at, const char *end) {
     return at < end ? at : NULL;
 }
 
-bool read_status_number(const struct passage *passage, const struct status_family *family,
+// The name before the passage, without its arguments.
+static const char *call_before(const struct passage *passage) {
+    const char *line = passage->line, *at = passage->start;
+    for (int depth = 0; at > line && (depth || at[-1] == ' ' || at[-1] == ')'); at--)
+        depth += (at[-1] == ')') - (at[-1] == '(');
+    while (at > line && is_name_character(at[-1]))
+        at--;
+    return at;
+}
+
+// A user's wrappers and libraries such as cuFile have numbers of their own.
+static bool is_api_call(const char *name, const char *prefix) {
+    static const char *const topics[] = {
+        "Ctx",   "Device", "Event",  "Free", "GetDevice", "GraphLaunch", "Host",  "Init(",
+        "Init ", "Launch", "Malloc", "Mem",  "Module",    "SetDevice",   "Stream"};
+    for (size_t i = 0; starts_with(name, prefix) && i < COUNT_OF(topics); i++)
+        if (starts_with(name + strlen(prefix), topics[i]))
+            return true;
+    return false;
+}
+
+bool read_status_number(const struct passage *passage, const struct number_lead *lead,
                         struct finding *finding) {
+    const struct status_family *family = lead->family;
+    const char *call = lead->follows_call ? call_before(passage) : "";
+    bool is_from_driver = lead->is_from_driver || is_api_call(call, "cu");
+    if (lead->follows_call && !is_from_driver && !is_api_call(call, "cuda"))
+        return false;
     struct maybe number = {0};
     // Numba writes "[710] Call to cuCtxSynchronize results in UNKNOWN_CUDA_ERROR".
     const char *rest =
@@ -153,7 +184,8 @@ bool read_status_number(const struct passage *passage, const struct status_famil
         (*rest && strchr(".-/", *rest) && isdigit((unsigned char)rest[1])))
         return false;
     const struct status_code *now = status_numbered(family, number.value, false),
-                             *old = status_numbered(family, number.value, true);
+                             // Only the runtime was renumbered.
+        *old = is_from_driver ? NULL : status_numbered(family, number.value, true);
     // The codes that took the numbers 4 to 10 are hardly ever printed.
     bool prefers_old = old && (!now || (number.value >= 4 && number.value <= 10));
     if (!apply_status(passage, (struct known_status){family, prefers_old ? old : now}, finding))

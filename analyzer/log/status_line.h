@@ -8,6 +8,8 @@
 struct number_lead {
     const char *phrase;
     const struct status_family *family;
+    bool follows_call; // the words count only after the name of a CUDA function
+    bool is_from_driver;
 };
 
 // Ends with no phrase.
@@ -19,5 +21,5 @@ bool read_status_name(const struct passage *passage, struct finding *finding);
 bool read_status_message(const struct passage *passage, struct known_status status,
                          struct finding *finding);
 // The match is a lead.
-bool read_status_number(const struct passage *passage, const struct status_family *family,
+bool read_status_number(const struct passage *passage, const struct number_lead *lead,
                         struct finding *finding);
