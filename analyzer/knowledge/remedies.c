@@ -189,11 +189,6 @@ static const struct hint *remedy_named(const char *id, size_t length) {
     return NULL;
 }
 
-const char *remedy_text(const char *id) {
-    const struct hint *remedy = remedy_named(id, strlen(id));
-    return remedy ? remedy->text : NULL;
-}
-
 void add_remedies(struct finding *finding, const char *ids) {
     for (; ids && *ids; ids += strspn(ids, " ")) {
         size_t length = strcspn(ids, " ");

@@ -3,7 +3,5 @@
 
 #include "finding/finding.h"
 
-// The text of the hint with this id, or NULL.
-const char *remedy_text(const char *id);
 // `ids` are separated by spaces, and may be NULL.
 void add_remedies(struct finding *finding, const char *ids);
