@@ -127,7 +127,13 @@ def test_from_the_tarball_that_passes_distcheck_with_clang_libdwarf_2_and_no_cud
         tar.extractall(tmp_path / "unpacked", filter="data")
     (unpacked,) = (tmp_path / "unpacked").iterdir()
     dwarf = installed("libdwarf-2", "check-long")
-    flags = [f"CPPFLAGS=-I{dwarf}/include", f"LDFLAGS=-L{dwarf}/lib -Wl,-rpath,{dwarf}/lib"]
+    # CUDA's headers can be on the compiler's own path.
+    for header in ("cuda.h", "cuda_runtime.h", "cupti.h", "nvml.h"):
+        (tmp_path / header).write_text("#error there is no CUDA\n")
+    flags = [
+        f"CPPFLAGS=-I{tmp_path} -I{dwarf}/include",
+        f"LDFLAGS=-L{dwarf}/lib -Wl,-rpath,{dwarf}/lib",
+    ]
     run(
         "./configure",
         f"--prefix={tmp_path}/prefix",
