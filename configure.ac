@@ -26,10 +26,15 @@ CUWHY_LIBRARY([libiberty/demangle.h], [cplus_demangle_v3_callback], [iberty], [l
 CUWHY_LIBRARY([libelf.h], [elf_memory], [elf], [libelf-dev])
 AC_SEARCH_LIBS([dwarf_init_b], [dwarf], [],
                [AC_MSG_ERROR([libdwarf is missing; install libdwarf-dev, or run ./bootstrap])])
-# Its headers' folder carries a version in some releases.
-AC_CHECK_HEADERS([libdwarf-2/libdwarf.h libdwarf-0/libdwarf.h libdwarf/libdwarf.h],
-                 [has_libdwarf_header=yes; break])
-AS_IF([test -z "$has_libdwarf_header"], [AC_MSG_ERROR([libdwarf.h is missing; install libdwarf-dev])])
+# Its headers' folder differs between releases and distributions.
+AC_CHECK_HEADERS([libdwarf.h libdwarf-2/libdwarf.h libdwarf-0/libdwarf.h libdwarf/libdwarf.h],
+                 [libdwarf_header=$ac_header; break])
+AS_IF([test -z "$libdwarf_header"], [AC_MSG_ERROR([libdwarf.h is missing; install libdwarf-dev])])
+# The release that dropped dwarf_init also changed dwarf_init_b, so a mix would link and read nothing.
+AC_CHECK_DECL([dwarf_init], [], [], [#include <$libdwarf_header>])
+AC_CHECK_FUNC([dwarf_init])
+AS_IF([test "$ac_cv_have_decl_dwarf_init" != "$ac_cv_func_dwarf_init"],
+      [AC_MSG_ERROR([$libdwarf_header is of another release than the libdwarf that is linked])])
 
 # A static program cannot load NVML, and asks nvidia-smi instead.
 AS_CASE([" $LDFLAGS "], [*" -static "*], [], [AC_SEARCH_LIBS([dlopen], [dl],

@@ -131,7 +131,7 @@ need_build_packages() {
     for pair in libelf.h:libelf-dev jansson.h:libjansson-dev zlib.h:zlib1g-dev zstd.h:libzstd-dev libiberty/ansidecl.h:libiberty-dev; do
         have_header "${pair%:*}" || missing+=("${pair#*:}")
     done
-    have_header libdwarf/dwarf.h || have_header libdwarf-0/dwarf.h || have_header libdwarf-2/dwarf.h || missing+=(libdwarf-dev)
+    have_header libdwarf.h || have_header libdwarf/dwarf.h || have_header libdwarf-0/dwarf.h || have_header libdwarf-2/dwarf.h || missing+=(libdwarf-dev)
     need_packages "${missing[@]}"
 }
 

@@ -65,7 +65,7 @@ want_long_test_tools() {
     want_environment libtorch-2.5.1 --no-deps 'libtorch=2.5.1=cuda126_mkl*'
     want_environment nvdisasm-12.9 cuda-nvdisasm=12.9
     want_environment cublas --no-deps libcublas=13.1
-    want_environment libdwarf-2 libdwarf=2
+    want_environment libdwarf-2 libdwarf-dev=2
     want_wheel torch-wheel torch==2.10.0
 }
 

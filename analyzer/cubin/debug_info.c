@@ -15,7 +15,10 @@
 #include "base/text.h"
 #include "config.h"
 
-#if defined HAVE_LIBDWARF_2_LIBDWARF_H
+#if defined HAVE_LIBDWARF_H
+#include <dwarf.h>
+#include <libdwarf.h>
+#elif defined HAVE_LIBDWARF_2_LIBDWARF_H
 #include <libdwarf-2/dwarf.h>
 #include <libdwarf-2/libdwarf.h>
 #elif defined HAVE_LIBDWARF_0_LIBDWARF_H
