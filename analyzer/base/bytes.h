@@ -1,6 +1,7 @@
 // Bounds-checked access to untrusted little-endian bytes.
 #pragma once
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -52,6 +53,12 @@ static inline bool has_prefix(struct bytes bytes, const char *prefix) {
 
 static inline bool contains(struct bytes bytes, const char *text) {
     return bytes.data && memmem(bytes.data, bytes.size, text, strlen(text));
+}
+
+static inline struct bytes skip_spaces(struct bytes text) {
+    while (text.size && isspace(*text.data))
+        text = bytes_slice(text, 1, SIZE_MAX);
+    return text;
 }
 
 static inline uint64_t low_bits(unsigned count) {

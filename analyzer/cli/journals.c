@@ -95,7 +95,7 @@ void choose_journal(const journal_index *index, struct target *target, struct jo
         process->rank = chosen->process.rank;
 }
 
-static bool cites_journal(const struct finding *finding) {
+static bool cites_dump_or_journal(const struct finding *finding) {
     ARRAY_FOR_EACH(evidence, finding->evidence)
         if (!evidence->line.known)
             return true;
@@ -104,7 +104,7 @@ static bool cites_journal(const struct finding *finding) {
 
 void add_journals_to_logs(const journal_index *index, struct report *report) {
     ARRAY_FOR_EACH(finding, report->findings) {
-        if (!(finding->traits & IS_STICKY) || finding->caused_by || cites_journal(finding))
+        if (!(finding->traits & IS_STICKY) || finding->caused_by || cites_dump_or_journal(finding))
             continue;
         const struct occurrence *process = finding->occurrences.items;
         const struct known_journal *chosen = NULL;

@@ -30,9 +30,9 @@ static void export_piece(void *context, struct bytes elements) {
 }
 
 static struct error *export_npy(struct target *target, const struct tensor_summary *summary,
-                                const char *path, char **inputs, size_t input_count) {
+                                const char *path, char **input) {
     struct output output;
-    TRY(output_open(path, inputs, input_count, &output));
+    TRY(output_open(path, input, 1, &output));
     struct export export = {output.file, summary->statistics.dtype};
     write_npy_header(output.file, summary);
     target_scan(target, summary->tensor.address.value, summary->tensor.length.value,
@@ -101,9 +101,7 @@ static enum status run(int argc, char **argv) {
         write_tensor_json(console.out, &summary);
     else
         write_tensor_text(console.out, &summary, common.style);
-    char *inputs[] = {argv[optind], (char *)kernel.journal.path};
-    error = npy_path ? export_npy(kernel.dump.target, &summary, npy_path, inputs, journal ? 2 : 1)
-                     : NULL;
+    error = npy_path ? export_npy(kernel.dump.target, &summary, npy_path, argv + optind) : NULL;
     return error ? complain(npy_path, error) : STATUS_CLEAN;
 }
 

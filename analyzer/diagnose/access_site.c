@@ -63,11 +63,11 @@ static enum suspicion recorded_suspicion(struct recall *recall, enum read_status
         return SUSPICION_STRONG;
     if (tenancy.block)
         return recall_is_elsewhere(recall, tenancy.block) ? SUSPICION_ELSEWHERE : SUSPICION_NONE;
-    if (status == READ_OK || !pointer.known || !recall_block(recall, pointer.value).block ||
-        journal_may_lack_blocks(recall->journal))
+    const struct journal_block *block =
+        status != READ_OK && pointer.known ? recall_block(recall, pointer.value).block : NULL;
+    if (!block || journal_may_lack_blocks(recall->journal))
         return SUSPICION_UNTOLD;
     // The driver maps whole pages, so the bytes just after a block may be valid.
-    const struct journal_block *block = recall_block(recall, pointer.value).block;
     bool is_in_its_pages = address / GPU_PAGE_SIZE - block->address / GPU_PAGE_SIZE <=
                            (block->address % GPU_PAGE_SIZE + block->size - 1) / GPU_PAGE_SIZE;
     return is_in_its_pages ? SUSPICION_UNTOLD : SUSPICION_STRONG;

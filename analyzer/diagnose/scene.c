@@ -79,8 +79,10 @@ bool scene_fits(const struct scene *scene, const struct incident *incident) {
 }
 
 bool scene_holds(const struct scene *scene, uint64_t address) {
+    if (target_holds(scene->target, address))
+        return true;
     struct tenancy tenancy = recall_block(&scene->recall, address);
-    return target_holds(scene->target, address) || (tenancy.block && !tenancy.was_freed);
+    return tenancy.block && !tenancy.was_freed;
 }
 
 void scene_describe(const struct scene *scene, struct finding *finding) {

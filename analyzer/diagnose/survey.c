@@ -108,11 +108,6 @@ static void note_sm(void *context, const struct sm *sm) {
                NULL);
 }
 
-static void ignore_sm(void *context, const struct sm *sm) {
-    (void)context;
-    (void)sm;
-}
-
 // An SM's record repeats what its warps say, and other warps are halted when one fails.
 static bool is_echo(const struct survey *survey, const struct incident *incident) {
     ARRAY_FOR_EACH(other, survey->incidents) {

@@ -142,11 +142,6 @@ static void count_warp(void *count, const struct warp *warp) {
     *(uint64_t *)count += warp != NULL;
 }
 
-static void ignore_sm(void *context, const struct sm *sm) {
-    (void)context;
-    (void)sm;
-}
-
 static void complete_digest(struct shrinker *shrinker, uint64_t kept_memory) {
     struct dump *dump = shrinker->dump;
     struct digest *digest = &shrinker->footprint->digest;

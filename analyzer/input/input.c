@@ -1,6 +1,5 @@
 #include "input/input.h"
 
-#include <ctype.h>
 #include <elf.h>
 #include <stddef.h>
 
@@ -44,12 +43,6 @@ static bool looks_like_text(struct bytes start) {
                     (start.data[i] < '\a' || (start.data[i] > '\r' && start.data[i] < '\033'));
     uint64_t mark = bytes_number(start, 0, 2);
     return mark == 0xfeff || mark == 0xfffe || controls <= 8 + start.size / 25;
-}
-
-static struct bytes skip_spaces(struct bytes text) {
-    while (text.size && isspace(*text.data))
-        text = bytes_slice(text, 1, SIZE_MAX);
-    return text;
 }
 
 // Another program may have sorted its keys, and the first of them can fill the block.

@@ -1,7 +1,5 @@
 #include "input/saved_report.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
 #include "finding/merge.h"
 #include "finding/sightings.h"
@@ -89,9 +87,7 @@ struct error *read_saved_reports(struct bytes text, struct report *report) {
                                 problem.line);
         TRY(check(saved, report->findings.count));
         add_report(saved, report);
-        text = bytes_slice(text, problem.position, SIZE_MAX);
-        while (text.size && isspace(*text.data))
-            text = bytes_slice(text, 1, SIZE_MAX);
+        text = skip_spaces(bytes_slice(text, problem.position, SIZE_MAX));
     }
     return NULL;
 }

@@ -42,6 +42,11 @@ bool target_holds(struct target *target, uint64_t address) {
     return target->operations->view(target, NULL, SPACE_GLOBAL, address, 1, &view) == READ_OK;
 }
 
+void ignore_sm(void *context, const struct sm *sm) {
+    (void)context;
+    (void)sm;
+}
+
 const struct region *target_region_at(struct target *target, uint64_t address) {
     size_t count;
     const struct region *regions = target->operations->regions(target, &count);

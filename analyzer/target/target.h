@@ -150,6 +150,9 @@ const struct region *target_region_at(struct target *target, uint64_t address);
 // Likewise, in an ascending list.
 const struct region *region_among(const struct region *regions, size_t count, uint64_t address);
 
+// For a visit that wants only the warps.
+sm_visitor ignore_sm;
+
 const char *space_name(enum space space);
 // The word for CUDA_COREDUMP_GENERATION_FLAGS.
 const char *skip_flag_name(enum skip_flag flag);
