@@ -1,6 +1,6 @@
 #include "cubin/cubin.h"
 
-#include <gelf.h>
+#include <elf.h>
 
 #include "base/text.h"
 
@@ -17,23 +17,43 @@ bool address_is_stand_in(uint64_t address) {
     return address >> 56 == SECTION_STAND_INS >> 56 || address >> 56 == SYMBOL_STAND_INS >> 56;
 }
 
-static struct error *elf_error(void) {
-    return error_create("the cubin is damaged: %s", elf_errmsg(-1));
+// The table is read in place, and not through libelf, because ptxas 13.5 does not align it.
+struct section_table {
+    struct bytes headers;
+    size_t count, names_index;
+};
+
+static Elf64_Shdr header_at(const struct section_table *table, size_t index) {
+    Elf64_Shdr header = {0};
+    bytes_copy(table->headers, index * sizeof(header), sizeof(header), &header);
+    return header;
+}
+
+// False unless all of it is in the image.
+static bool find_section_table(struct bytes image, struct section_table *table) {
+    Elf64_Ehdr elf;
+    if (!bytes_copy(image, 0, sizeof(elf), &elf) || !elf.e_shoff ||
+        elf.e_shentsize != sizeof(Elf64_Shdr))
+        return false;
+    *table = (struct section_table){bytes_slice(image, elf.e_shoff, image.size)};
+    // Numbers that do not fit the ELF header are in the first section's.
+    table->count = elf.e_shnum ? elf.e_shnum : header_at(table, 0).sh_size;
+    table->names_index =
+        elf.e_shstrndx == SHN_XINDEX ? header_at(table, 0).sh_link : elf.e_shstrndx;
+    return table->count <= table->headers.size / sizeof(Elf64_Shdr) &&
+           table->names_index < table->count;
 }
 
 static struct error *read_sections(struct cubin *cubin) {
-    size_t count, names_index;
-    if (elf_getshdrnum(cubin->elf, &count) || elf_getshdrstrndx(cubin->elf, &names_index))
-        return elf_error();
-    GElf_Shdr header;
-    if (!gelf_getshdr(elf_getscn(cubin->elf, names_index), &header))
-        return elf_error();
+    struct section_table table;
+    if (!find_section_table(cubin->image, &table))
+        return error_create("the cubin is damaged: its section table is cut or missing");
+    Elf64_Shdr header = header_at(&table, table.names_index);
     struct bytes names = bytes_slice(cubin->image, header.sh_offset, header.sh_size);
-    cubin->sections = alloc_zeroed(count, sizeof(*cubin->sections));
-    for (; cubin->section_count < count; cubin->section_count++) {
+    cubin->sections = alloc_zeroed(table.count, sizeof(*cubin->sections));
+    for (; cubin->section_count < table.count; cubin->section_count++) {
         size_t index = cubin->section_count;
-        if (!gelf_getshdr(elf_getscn(cubin->elf, index), &header))
-            return elf_error();
+        header = header_at(&table, index);
         const char *name = bytes_string(names, header.sh_name);
         bool is_loaded = header.sh_addr && !address_is_stand_in(header.sh_addr);
         cubin->sections[index] = (struct cubin_section){
@@ -98,18 +118,6 @@ static struct error *read_cubin(struct cubin *cubin) {
     cubin->arch =
         header.e_flags >> (header.e_ident[EI_ABIVERSION] >= FIRST_ABI_WITH_SHIFTED_ARCH ? 8 : 0) &
         0xff;
-    // libelf uses aligned headers in place.
-    if (((uintptr_t)cubin->image.data | header.e_shoff) % 8) {
-        if (header.e_shoff % 8)
-            return error_create("the cubin's section table is misaligned");
-        cubin->aligned_copy =
-            memcpy(alloc_resized(NULL, cubin->image.size, 1), cubin->image.data, cubin->image.size);
-        cubin->image.data = cubin->aligned_copy;
-    }
-    elf_version(EV_CURRENT);
-    cubin->elf = elf_memory((char *)cubin->image.data, cubin->image.size);
-    if (!cubin->elf)
-        return elf_error();
     TRY(read_sections(cubin));
     return read_symbols(cubin);
 }
@@ -132,24 +140,19 @@ void cubin_close(struct cubin *cubin) {
         free(cubin->sections[i].relocations.items);
     free(cubin->sections);
     free(cubin->symbols);
-    elf_end(cubin->elf);
-    free(cubin->aligned_copy);
     free(cubin);
 }
 
 bool image_has_code_at(struct bytes image, uint64_t address) {
-    Elf64_Ehdr elf;
-    Elf64_Shdr header;
-    if (!bytes_copy(image, 0, sizeof(elf), &elf) ||
-        !bytes_copy(image, elf.e_shoff, sizeof(header), &header))
+    struct section_table table;
+    if (!find_section_table(image, &table))
         return false;
-    uint64_t count = elf.e_shnum ? elf.e_shnum : header.sh_size;
-    for (uint64_t i = 1;
-         i < count && bytes_copy(image, elf.e_shoff + i * sizeof(header), sizeof(header), &header);
-         i++)
+    for (size_t i = 1; i < table.count; i++) {
+        Elf64_Shdr header = header_at(&table, i);
         if (header.sh_flags & SHF_EXECINSTR && header.sh_addr &&
             address - header.sh_addr < header.sh_size)
             return true;
+    }
     return false;
 }
 

@@ -35,8 +35,6 @@ struct symbol {
 struct cubin {
     struct bytes image;
     unsigned arch;
-    struct Elf *elf;
-    void *aligned_copy;
     size_t section_count, symbol_count;
     struct cubin_section *sections;
     struct symbol *symbols;
