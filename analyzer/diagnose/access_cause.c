@@ -3,6 +3,7 @@
 #include "diagnose/derivation.h"
 #include "diagnose/elements.h"
 #include "diagnose/overflow.h"
+#include "diagnose/run_on.h"
 #include "knowledge/addresses.h"
 #include "knowledge/exceptions.h"
 
@@ -22,9 +23,9 @@ struct inquest {
 };
 
 static void blame(struct inquest *inquest, struct element element) {
-    element.basis = element.is_from_registers && !element.is_half_known ? BASIS_READ
-                    : inquest->pass->basis == BASIS_REPLAYED            ? BASIS_REPLAYED
-                                                                        : BASIS_INFERRED;
+    element.basis =
+        element.is_from_registers && !element.is_half_known ? BASIS_READ : element.basis;
+    element.has_value &= !element.may_have_changed || element.basis != BASIS_INFERRED;
     if (inquest->pass->is_one_of_several)
         element.index.known = element.patch.has_address = element.has_value = false;
     if (!element.has_value)
@@ -58,7 +59,7 @@ static struct element *loaded_pointer(struct inquest *inquest) {
     return found;
 }
 
-static enum cause judge_pointer(const struct inquest *inquest) {
+static enum cause judge_pointer(struct inquest *inquest) {
     struct target *target = inquest->site->scene->target;
     struct maybe pointer = inquest->evidence.pointer;
     struct bytes view;
@@ -75,9 +76,11 @@ static enum cause judge_pointer(const struct inquest *inquest) {
     if (inquest->pass->suspicion == SUSPICION_ELSEWHERE &&
         recall_is_elsewhere(recall, tenancy.block))
         return CAUSE_OTHER_GPU;
-    if (!pointer.known || scene_holds(inquest->site->scene, pointer.value))
+    if (!pointer.known || inquest->pass->is_stray ||
+        scene_holds(inquest->site->scene, pointer.value))
         return CAUSE_UNKNOWN;
-    if (host_area_of(pointer.value))
+    inquest->evidence.host_area = scene_host_area(inquest->site->scene, pointer.value);
+    if (inquest->evidence.host_area)
         return CAUSE_HOST_POINTER;
     if (!address_is_impossible(pointer.value) &&
         target->operations->view(target, NULL, SPACE_GLOBAL, pointer.value, 1, &view) !=
@@ -200,7 +203,7 @@ static enum cause judge(struct inquest *inquest, bool is_replayed) {
     return cause || !is_replayed || could_be_either ? cause : judge_offset(inquest, pointer);
 }
 
-struct access_evidence find_cause(const struct access_site *site, const struct pass *pass,
+struct access_evidence find_cause(const struct access_site *site, struct pass *pass,
                                   struct finding *finding) {
     struct inquest inquest = {site, pass, .finding = finding};
     inquest.evidence = (struct access_evidence){.pointer = pass->pointer.value,
@@ -212,6 +215,10 @@ struct access_evidence find_cause(const struct access_site *site, const struct p
     if (is_replayed) {
         inquest.elements = elements_behind(site->scene, &inquest.rerun.replay.world,
                                            &inquest.rerun.access.address_value, 1);
+        struct replayed_pass replayed = {site, pass->remains, &pass->recipe, pass->step};
+        if (confirm_elements(&replayed, &inquest.elements) && pass->basis == BASIS_INFERRED &&
+            !pass->is_from_registers)
+            pass->basis = BASIS_REPLAYED;
         if (!pass->is_one_of_several)
             add_derivation(site->scene, &inquest.rerun.replay.world.trace,
                            inquest.rerun.access.address_value, finding);

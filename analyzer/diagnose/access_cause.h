@@ -5,5 +5,5 @@
 #include "knowledge/access_hints.h"
 
 // Also sets the finding's offenders and derivation.
-struct access_evidence find_cause(const struct access_site *site, const struct pass *pass,
+struct access_evidence find_cause(const struct access_site *site, struct pass *pass,
                                   struct finding *finding);

@@ -2,6 +2,7 @@
 
 #include "knowledge/addresses.h"
 #include "knowledge/exceptions.h"
+#include "sass/flow.h"
 
 // Beyond the shared memory of any GPU, and beyond the largest stack.
 enum {
@@ -10,6 +11,11 @@ enum {
     MATRIX_ROW_SIZE = 16,
     GPU_PAGE_SIZE = 2 << 20
 };
+
+static bool may_repeat(const struct scene *scene, struct position position) {
+    return code_flow(position.code)->inner_loops[position.index] ||
+           position_function(position) != scene->kernel.symbol;
+}
 
 bool access_site_init(struct access_site *site, struct scene *scene,
                       const struct incident *incident, const struct stack *stack) {
@@ -21,7 +27,9 @@ bool access_site_init(struct access_site *site, struct scene *scene,
                                  instruction->space,
                                  ACCESS_READ,
                                  instruction->size,
-                                 incident->exception};
+                                 incident->exception,
+                                 may_repeat(scene, stack->positions[0]),
+                                 !incident->is_error_pc};
     if (instruction->operation == OP_STORE || instruction->operation == OP_BULK_STORE)
         site->kind = ACCESS_WRITE;
     if (instruction->operation == OP_ATOMIC || instruction->operation == OP_BULK_REDUCE)
@@ -86,12 +94,10 @@ static enum suspicion suspicion_of_global(const struct access_site *site, uint64
     if (address_is_near_null(address) || address_is_impossible(address) ||
         (pointer.known && address_is_near_null(pointer.value)))
         return SUSPICION_CERTAIN;
-    bool is_from_host = pointer.known && host_area_of(pointer.value);
     if (status != READ_ABSENT)
-        return is_from_host ? SUSPICION_LIKELY : SUSPICION_UNTOLD;
-    return !pointer.known || is_from_host || target_holds(site->scene->target, pointer.value)
-               ? SUSPICION_STRONG
-               : SUSPICION_WEAK;
+        return SUSPICION_UNTOLD;
+    return !pointer.known || target_holds(site->scene->target, pointer.value) ? SUSPICION_STRONG
+                                                                              : SUSPICION_WEAK;
 }
 
 enum suspicion suspicion_of(const struct access_site *site, const struct thread *thread,

@@ -13,6 +13,8 @@ struct access_site {
     enum access_kind kind;
     unsigned size;
     uint32_t exception;
+    bool may_repeat; // a lane can have passed the instruction again since it faulted
+    bool is_guessed; // the hardware recorded no error PC
 };
 
 // False if the instruction at the error PC makes no access that cuwhy can read.
@@ -28,7 +30,7 @@ enum suspicion {
     SUSPICION_UNTOLD,    // the dump cannot say
     SUSPICION_WEAK,      // it is absent, but so is its pointer, which may be pinned or peer memory
     SUSPICION_ELSEWHERE, // it is another GPU's, which is valid only with peer access
-    SUSPICION_LIKELY,    // the dump has no memory, but its pointer or its arithmetic gives it away
+    SUSPICION_LIKELY,    // the dump has no memory, but its arithmetic gives it away
     SUSPICION_STRONG,    // it is absent
     SUSPICION_CERTAIN,   // no GPU could access it
 };

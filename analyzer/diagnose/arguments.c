@@ -157,6 +157,7 @@ struct parameter_facts parameter_at(const struct scene *scene, uint32_t offset) 
     for (size_t i = 0; i < argument->member_count; i++)
         if (argument->members[i].offset == offset)
             part = &argument->members[i];
+    facts.member_offset = (struct maybe){argument->size > POINTER_SIZE, offset - argument->offset};
     if (part->offset == offset && part->size <= POINTER_SIZE) {
         facts.name = part->name;
         facts.dtype = dtype_of_type(part->type);

@@ -9,6 +9,7 @@ void read_arguments(struct scene *scene);
 // What lies at an offset of the parameters.
 struct parameter_facts {
     int argument;                      // -1 if nothing does
+    struct maybe member_offset;        // in the argument, if that is a struct
     const char *name;                  // or NULL
     enum dtype dtype;                  // its own type, if that is stated
     enum dtype pointee;                // likewise, for a pointer

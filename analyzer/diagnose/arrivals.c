@@ -70,7 +70,7 @@ static void collect(struct arrivals *arrivals, const struct launch *launch,
             break;
     }
     arrivals->count = MIN(count, MOST_ARRIVALS);
-    arrivals->is_complete = event == EVENT_DONE && !replay->has_lost_path && count <= MOST_ARRIVALS;
+    arrivals->is_complete = event == EVENT_DONE && !replay->lost_at && count <= MOST_ARRIVALS;
 }
 
 // The parameter word that every arrival has in this register, or NULL.

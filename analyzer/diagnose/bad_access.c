@@ -4,6 +4,7 @@
 #include "diagnose/backsolve.h"
 #include "diagnose/culprit.h"
 #include "diagnose/gaps.h"
+#include "diagnose/give_up.h"
 #include "diagnose/recorded.h"
 #include "knowledge/exceptions.h"
 
@@ -23,6 +24,7 @@ static void describe_pointer(const struct pointer *pointer, struct access_facts 
     access->argument = (struct maybe){
         pointer->parameter_offset.known && pointer->facts.argument >= 0, pointer->facts.argument};
     access->name = pointer->facts.name;
+    access->member_offset = pointer->facts.member_offset;
     if (pointer->parameter_offset.known)
         access->space = space_name(SPACE_GLOBAL);
 }
@@ -75,6 +77,10 @@ static void explain_method(const struct scene *scene, const struct culprit *culp
                 ? "Memory has not changed since the thread read it."
                 : "The address is recomputed from the arguments and the thread's coordinates.");
     }
+    const struct offender *first = finding->offenders.items;
+    if (first && first->value && first->basis == BASIS_INFERRED && !pass->is_from_registers &&
+        !pass->recipe.patch_count)
+        finding_assume(finding, "Memory has not changed since the thread read it.");
     if (pass->is_solved && finding->offenders.count)
         finding_assume(
             finding,
@@ -87,22 +93,20 @@ static void explain_method(const struct scene *scene, const struct culprit *culp
 }
 
 static struct access_evidence describe_culprit(const struct access_site *site,
-                                               const struct culprit *culprit,
-                                               struct finding *finding) {
-    const struct pass *pass = &culprit->pass;
+                                               struct culprit *culprit, struct finding *finding) {
+    struct pass *pass = &culprit->pass;
     struct access_facts *access = &finding->access;
     finding->thread = (__typeof__(finding->thread)){true, pass->remains->thread.warp.block,
                                                     pass->remains->thread.lane.thread};
     access->space = space_name(pass->space);
     access->address = pass->address;
     access->offset = pass->pointer.distance;
-    access->basis = !pass->address.known  ? BASIS_NONE
-                    : culprit->assumption ? BASIS_INFERRED
-                                          : pass->basis;
     access->lane_count = (struct maybe){culprit->lane_count > 0, culprit->lane_count};
     struct access_evidence evidence = find_cause(site, pass, finding);
+    bool is_assumed = culprit->assumption || site->is_guessed;
+    access->basis = !pass->address.known ? BASIS_NONE : is_assumed ? BASIS_INFERRED : pass->basis;
     ARRAY_FOR_EACH(offender, finding->offenders)
-        if (culprit->assumption || pass->is_solved)
+        if (is_assumed || pass->is_solved)
             offender->basis = BASIS_INFERRED;
     explain_method(site->scene, culprit, finding);
     return evidence;
@@ -175,6 +179,13 @@ void explain_access(struct access_site *site, const struct incident *incident,
         evidence = describe_culprit(site, culprit, finding);
     describe_region(site, &culprit->pass,
                     culprit->is_found ? evidence.pointer : culprit->pass.pointer.value, finding);
+    const struct offender *first = finding->offenders.items;
+    bool is_answered = finding->access.address.known &&
+                       (!first || (first->value && first->address.known && !first->source));
+    if (!is_answered && !finding->access.via && incident->witness_count && scene_can_replay(scene))
+        explain_unsolved_access(
+            site, culprit->is_found ? &culprit->pass.remains->thread : &incident->witnesses[0],
+            finding);
     summarise_access(finding, scene->arena, &evidence);
     add_access_hints(finding, scene->arena, &evidence);
     bool is_shared = site->space == IN_SHARED || evidence.is_shared;

@@ -4,8 +4,7 @@ enum {
     STEPS_FOR_A_WARP = 4 * MOST_REPLAY_STEPS,
     FEWEST_PEERS = 8,
     MOST_OUTLIERS = 2,
-    OUTLIER_FACTOR = 1024,
-    NEAREST_OUTLIER = 256 << 20
+    OUTLIER_FACTOR = 1024
 };
 
 struct lineup {
@@ -19,12 +18,8 @@ static void examine_lanes(const struct access_site *site, const struct remains *
     uint64_t steps_left = STEPS_FOR_A_WARP;
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < lineup->count; i++) {
-            const struct remains *lane = &remains[i];
-            bool looks_guilty = lane->address.known &&
-                                suspicion_of(site, &lane->thread, lane->space, lane->address.value,
-                                             (struct maybe){0}) > SUSPICION_UNTOLD;
-            if (looks_guilty == (round == 0))
-                lineup->passes[i] = find_pass(site, lane, &steps_left);
+            if (remains_look_guilty(site, &remains[i]) == (round == 0))
+                lineup->passes[i] = find_pass(site, &remains[i], &steps_left);
         }
     }
 }
@@ -36,6 +31,9 @@ static bool is_active(const struct pass *pass) {
 
 // Where memory ends is not known exactly, but the highest address is past the end if any is.
 static bool is_more_suspect(const struct pass *a, const struct pass *b) {
+    // A lane's replay can show a bad pass that the lane itself has yet to make.
+    if (MIN(a->suspicion, b->suspicion) >= SUSPICION_STRONG && a->fits_run_on != b->fits_run_on)
+        return a->fits_run_on;
     if (a->suspicion != b->suspicion)
         return a->suspicion > b->suspicion;
     if (a->address.known != b->address.known)
@@ -44,7 +42,7 @@ static bool is_more_suspect(const struct pass *a, const struct pass *b) {
         return is_active(a);
     bool prefers_highest = a->suspicion <= SUSPICION_WEAK ||
                            (a->space == SPACE_SHARED && a->suspicion < SUSPICION_CERTAIN);
-    return prefers_highest && a->address.value > b->address.value;
+    return prefers_highest ? a->address.value > b->address.value : a->step && a->step < b->step;
 }
 
 static int compare_addresses(const void *left, const void *right) {
@@ -60,28 +58,52 @@ static const struct pass *find_outlier(const struct lineup *sorted) {
     uint64_t low = first[MOST_OUTLIERS].address.value, high = last[-MOST_OUTLIERS].address.value;
     uint64_t below = low - first->address.value, above = last->address.value - high;
     bool stands_out =
-        MAX(below, above) >= NEAREST_OUTLIER && MAX(below, above) / OUTLIER_FACTOR >= high - low;
+        MAX(below, above) >= FAR_APART && MAX(below, above) / OUTLIER_FACTOR >= high - low;
     return !stands_out ? NULL : below > above ? first : last;
 }
 
-// The dump has no memory to compare with, but some lane has faulted.
-static void choose_by_elimination(const struct lineup *lineup, struct culprit *culprit) {
-    struct lineup untold = {0};
+// The passes that are this suspect, by address. False if the address of one is not known.
+static bool sort_passes(const struct lineup *lineup, enum suspicion suspicion,
+                        struct lineup *sorted) {
     for (const struct pass *pass = lineup->passes; pass < lineup->passes + lineup->count; pass++) {
-        if (pass->suspicion != SUSPICION_UNTOLD)
+        if (pass->suspicion != suspicion)
             continue;
         if (!pass->address.known)
-            return;
-        untold.passes[untold.count++] = *pass;
+            return false;
+        sorted->passes[sorted->count++] = *pass;
     }
-    qsort(untold.passes, untold.count, sizeof(struct pass), compare_addresses);
+    qsort(sorted->passes, sorted->count, sizeof(struct pass), compare_addresses);
+    return true;
+}
+
+// The pointer is not in the dump, and may be valid. A lane that strays has faulted in any case.
+static void prefer_stray(const struct lineup *lineup, struct culprit *culprit) {
+    struct lineup weak = {0};
+    const struct pass *stray =
+        sort_passes(lineup, SUSPICION_WEAK, &weak) ? find_outlier(&weak) : NULL;
+    if (!stray)
+        return;
+    culprit->pass = *stray;
+    culprit->pass.is_stray = true;
+    culprit->assumption =
+        "The memory behind the pointer is not in the dump; this address is blamed "
+        "because it lies far from those of the warp's other lanes.";
+}
+
+// The dump has no memory to compare with, but some lane has faulted. If the lanes can have passed
+// the instruction again, their last addresses may all be good.
+static void choose_by_elimination(const struct access_site *site, const struct lineup *lineup,
+                                  struct culprit *culprit) {
+    struct lineup untold = {0};
+    if (!sort_passes(lineup, SUSPICION_UNTOLD, &untold))
+        return;
     const struct pass *highest = &untold.passes[untold.count - 1], *chosen = highest;
-    if (untold.passes[0].address.value == highest->address.value) {
-        culprit->assumption = "The lanes' last pass over this instruction is the one that faulted; "
-                              "all of them used this address.";
-    } else if (highest->space == SPACE_SHARED) {
+    if (!site->may_repeat && untold.passes[0].address.value == highest->address.value) {
+        culprit->assumption =
+            "The dump has no memory to check against, but all lanes used this address.";
+    } else if (!site->may_repeat && highest->space == SPACE_SHARED) {
         culprit->assumption = "The dump has no shared memory; this is the warp's highest address "
-                              "in its last pass over this instruction.";
+                              "at this instruction.";
     } else {
         chosen = find_outlier(&untold);
         culprit->assumption = "The dump has no memory to check against; this address is blamed "
@@ -125,10 +147,13 @@ void find_culprit(const struct access_site *site, const struct warp *warp,
     culprit->is_found = best->suspicion > SUSPICION_UNTOLD;
     culprit->assumption = doubt_about(lineup, best);
     for (size_t i = 0; i < lineup->count; i++)
-        culprit->lane_count +=
-            lineup->passes[i].suspicion == best->suspicion && best->suspicion > SUSPICION_WEAK;
+        culprit->lane_count += lineup->passes[i].suspicion == best->suspicion &&
+                               lineup->passes[i].fits_run_on == best->fits_run_on &&
+                               best->suspicion > SUSPICION_WEAK;
     if (best->suspicion == SUSPICION_UNTOLD)
-        choose_by_elimination(lineup, culprit);
+        choose_by_elimination(site, lineup, culprit);
+    if (best->suspicion == SUSPICION_WEAK)
+        prefer_stray(lineup, culprit);
     for (size_t i = 0; i < lineup->count && !culprit->is_found; i++)
         if (lineup->passes[i].step && !maybe_equal(lineup->passes[i].pointer.parameter_offset,
                                                    best->pointer.parameter_offset))

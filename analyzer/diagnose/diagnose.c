@@ -9,11 +9,6 @@
 #include "finding/signature.h"
 #include "knowledge/exceptions.h"
 
-// Each costs replays. A GPU that fails in more ways than this has one cause behind them.
-enum {
-    MOST_FINDINGS = 16
-};
-
 // The same failure of the same process gets the same id, whatever has become of the file.
 static struct occurrence occurrence_of(const struct scene *scene, const struct incident *incident,
                                        const struct provenance *provenance) {
@@ -44,15 +39,29 @@ static bool is_assert(const struct incident *incident) {
     return incident->exception == EXCEPTION_ASSERT;
 }
 
+// An SM records one exception. Where that is another warp's assert, a warp that has only an error
+// PC has failed in a way that is not recorded.
+static bool has_borrowed_assert(struct scene *scene, const struct incident *incident) {
+    if (!is_assert(incident) || !incident->is_error_pc || !scene->cubin)
+        return false;
+    struct position position = program_position(&scene->program, incident->pc.value);
+    return position.code && !just_executed(position, OP_CALL).code &&
+           instruction_find(instruction_at(position), OPERAND_ADDRESS);
+}
+
 typedef ARRAY_OF(const struct incident *) incident_list;
 
-// An unrolled assert has many calls, and the threads of a hanging kernel stand in many places.
+// An unrolled assert has many calls. The threads of a hanging kernel stand in many places, and so
+// do those that have run on after a fault.
 static bool is_same_failure(struct scene *scene, const struct incident *first,
                             const struct incident *other) {
     if (first->kind == INCIDENT_STANDING)
         return other->grid == first->grid && other->device == first->device;
+    if (first->kind == INCIDENT_EXCEPTION && !is_assert(first) && !first->is_error_pc)
+        return other->kind == first->kind && other->exception == first->exception &&
+               !other->is_error_pc && scene_fits(scene, other);
     return is_assert(first) && is_assert(other) && first->witness_count && other->witness_count &&
-           scene_fits(scene, other) &&
+           scene_fits(scene, other) && !has_borrowed_assert(scene, other) &&
            assert_identity(scene, other) == assert_identity(scene, first);
 }
 
@@ -70,6 +79,16 @@ static struct incident folded(const incident_list *group) {
 static bool waits_for_others(const struct finding *finding) {
     return finding_has_hint(finding, "polling") ||
            (finding->kernel.name && strcasestr(finding->kernel.name, "nccl"));
+}
+
+static void add_driver_details(struct arena *arena, const struct sm *sm, struct finding *finding) {
+    if (sm->exception_text && *sm->exception_text)
+        finding_add_detail(finding, arena, "driver", sm->exception_text);
+    if (sm->has_target_block)
+        finding_add_detail(finding, arena, "target",
+                           arena_format(arena, "the shared memory of block (%u,%u,%u)",
+                                        sm->target_block.x, sm->target_block.y,
+                                        sm->target_block.z));
 }
 
 static void report_group(struct scene *scene, const incident_list *group,
@@ -91,6 +110,8 @@ static void report_group(struct scene *scene, const incident_list *group,
         explain_assert(scene, &incident, &finding);
     else
         explain_fault(scene, &incident, &finding);
+    if (incident.exception && incident.exception == incident.sm.exception)
+        add_driver_details(scene->arena, &incident.sm, &finding);
     bool has_failed = incident.kind != INCIDENT_STANDING;
     finding.weight = has_failed ? WEIGHT_DUMP : WEIGHT_WARNING;
     finding.traits = has_failed                   ? IS_STICKY
@@ -156,6 +177,8 @@ struct error *diagnose(struct target *target, const struct provenance *provenanc
             continue;
         struct scene scene;
         scene_init(&scene, target, provenance->journal, &report->arena, &survey.incidents.items[i]);
+        if (has_borrowed_assert(&scene, &survey.incidents.items[i]))
+            survey.incidents.items[i].exception = EXCEPTION_NONE;
         incident_list group = {0};
         for (size_t j = i; j < survey.incidents.count; j++) {
             if (j > i && (is_folded[j] || !is_same_failure(&scene, &survey.incidents.items[i],

@@ -138,6 +138,7 @@ struct offender element_offender(const struct scene *scene, const struct element
         .argument = {pointer->parameter_offset.known && pointer->facts.argument >= 0,
                      pointer->facts.argument},
         .parameter_offset = pointer->parameter_offset,
+        .member_offset = pointer->facts.member_offset,
         .address = {has_address, element->patch.address},
         .index = element->index,
         .name = pointer->facts.name,

@@ -3,6 +3,7 @@
 #include "diagnose/assert_summary.h"
 #include "diagnose/census.h"
 #include "diagnose/gaps.h"
+#include "diagnose/give_up.h"
 
 struct stack assert_calls(struct scene *scene, const struct incident *incident,
                           const struct thread *thread) {
@@ -124,6 +125,8 @@ void explain_assert(struct scene *scene, const struct incident *incident, struct
     struct assert_evidence evidence = {0};
     if (suspects->count)
         add_offenders(scene, &testimony, finding, &evidence);
+    if (worth(&testimony) < 4 && testimony.calls.count && scene_can_replay(scene))
+        explain_unsolved_assert(scene, testimony.thread, &testimony.calls, finding);
     summarise_assert(scene, &testimony.inquiry, finding);
     add_assert_hints(finding, scene->arena, &evidence);
     if (finding->class == CLASS_TRAP)

@@ -4,6 +4,8 @@
 #include "diagnose/derivation.h"
 #include "diagnose/failed_assert.h"
 #include "diagnose/gaps.h"
+#include "diagnose/give_up.h"
+#include "diagnose/passed_access.h"
 #include "knowledge/exceptions.h"
 
 enum {
@@ -67,6 +69,19 @@ static struct stack stack_of_fault(struct scene *scene, const struct incident *i
     return stack;
 }
 
+static void assume_without_error_pc(const struct incident *incident, bool is_located,
+                                    struct finding *finding) {
+    if (is_located)
+        finding_assume(finding, "The hardware recorded no error PC. This is the first bad access "
+                                "among those that the warp has just passed.");
+    else if (finding->frames.count)
+        finding_assume(finding, "The hardware recorded no error PC. The place shown is where the "
+                                "thread stopped, which can be well past the fault.");
+    else if (incident->is_unmarked && incident->grid)
+        finding_assume(finding, "The dump marks no warp as failed. This kernel is named because it "
+                                "alone runs where the exception happened.");
+}
+
 void explain_fault(struct scene *scene, const struct incident *incident, struct finding *finding) {
     if (incident->kind == INCIDENT_TRAP &&
         assert_calls(scene, incident, &incident->witnesses[0]).count) {
@@ -77,36 +92,40 @@ void explain_fault(struct scene *scene, const struct incident *incident, struct 
     finding->class = exception                         ? exception->class
                      : incident->kind == INCIDENT_TRAP ? CLASS_TRAP
                                                        : CLASS_LAUNCH_FAILURE;
+    bool is_access = finding->class == CLASS_ILLEGAL_ADDRESS || finding->class == CLASS_MISALIGNED;
+    struct incident located = *incident;
+    bool is_located = is_access && !incident->is_error_pc && find_passed_access(scene, &located);
+    incident = &located;
     struct thread thread = incident->witnesses[0];
     size_t depth = finding->class == CLASS_STACK_OVERFLOW && incident->witness_count
                        ? find_deepest(scene, &thread)
                        : 0;
     struct stack stack = stack_of_fault(scene, incident, incident->witness_count ? &thread : NULL);
     describe_stack(scene, &stack, finding);
-    bool is_exact = incident->is_error_pc && stack.count && !stack.is_in_driver;
+    bool is_exact = (incident->is_error_pc || is_located) && stack.count && !stack.is_in_driver;
     if (is_exact)
         finding->instruction = instruction_text(scene->arena, instruction_at(stack.positions[0]));
-    if (stack.count && !incident->is_error_pc)
-        finding_assume(finding, "The hardware recorded no error PC. The place shown is where the "
-                                "thread stopped, which can be well past the fault.");
+    if (!incident->is_error_pc)
+        assume_without_error_pc(incident, is_located, finding);
 
     struct access_site site;
-    if (is_exact &&
-        (finding->class == CLASS_ILLEGAL_ADDRESS || finding->class == CLASS_MISALIGNED ||
-         !incident->exception) &&
+    if (is_exact && (is_access || !incident->exception) &&
         access_site_init(&site, scene, incident, &stack)) {
         explain_access(&site, incident, finding);
     } else {
         bool is_whole_warp =
             finding->class == CLASS_ILLEGAL_INSTRUCTION || finding->class == CLASS_STACK_OVERFLOW;
-        if (incident->witness_count && (is_whole_warp || incident->thread_count == 1))
+        if (incident->witness_count && !incident->is_unmarked &&
+            (is_whole_warp || incident->thread_count == 1))
             finding->thread =
                 (__typeof__(finding->thread)){true, thread.warp.block, thread.lane.thread};
         explain_plainly(scene, exception, &stack, depth, finding);
+        if (is_access && !incident->is_error_pc && scene_can_replay(scene))
+            explain_unlocated_access(scene, finding);
     }
     if (exception && exception->advice)
         finding_add_hint(finding, scene->arena, "likely-causes", "%s", exception->advice);
-    if (!incident->witness_count && !scene->target->lost_bytes)
+    if (!incident->witness_count && !incident->is_unmarked && !scene->target->lost_bytes)
         finding_add_hint(
             finding, scene->arena, "warp-exited",
             "The guilty warp had exited when the fault was reported, so its registers are gone. If "

@@ -12,6 +12,15 @@ enum {
 static const char AT_BLOCK_BARRIER[] = "at a block barrier",
                   POLLING[] = "in a loop that polls memory";
 
+static const char FOR_OWN_WARP[] = "waiting for other lanes of their warp";
+static const char *const AT_BARRIER[BARRIER_SCOPE_COUNT] = {
+    [BARRIER_WARP] = FOR_OWN_WARP,
+    [BARRIER_WARP_GROUP] = "at a barrier for their group of warps",
+    [BARRIER_BLOCK] = AT_BLOCK_BARRIER,
+    [BARRIER_CLUSTER] = "at a barrier for their cluster of blocks",
+    [BARRIER_GRID] = "at a barrier for the whole grid",
+};
+
 static bool is_named(const struct instruction *instruction, const char *name) {
     return instruction->name && strcmp(instruction->name, name) == 0;
 }
@@ -37,7 +46,7 @@ static const char *activity_at(struct position *position) {
         return AT_BLOCK_BARRIER;
     }
     if (is_named(own, "WARPSYNC") || is_named(own, "BSYNC"))
-        return "waiting for other lanes of their warp";
+        return FOR_OWN_WARP;
     uint32_t loop = flow->inner_loops[position->index];
     if (!loop)
         return NULL;
@@ -70,14 +79,18 @@ static void add_place(struct scene *scene, const struct incident *incident,
                              .block = thread->warp.block,
                              .thread = thread->lane.thread};
     if (stack.count) {
-        place.activity =
-            stack.is_in_driver ? "in a call to the driver" : activity_at(&stack.positions[0]);
+        place.activity = stack.is_in_driver || thread->lane.is_in_driver
+                             ? "in a call to the driver"
+                             : activity_at(&stack.positions[0]);
         place.pc = position_address(stack.positions[0]);
-        CLEANUP(finding_deinit) struct finding scratch = {0};
-        describe_stack(scene, &stack, &scratch);
-        if (scratch.frames.count)
-            place.frame = scratch.frames.items[0];
+        place.frame = innermost_frame(scene, &stack);
     }
+    // Lanes that have parted from the others do not wait with them.
+    if (thread->warp.barrier_scope && thread->warp.active_lanes >> thread->lane.number & 1 &&
+        place.activity != POLLING)
+        place.activity = AT_BARRIER[thread->warp.barrier_scope];
+    if (thread->warp.barrier_text && *thread->warp.barrier_text)
+        finding_add_detail(finding, scene->arena, "barrier", thread->warp.barrier_text);
     ARRAY_FOR_EACH(earlier, finding->places) {
         if (!is_same_place(earlier, &place))
             continue;

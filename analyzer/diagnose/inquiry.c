@@ -179,7 +179,7 @@ struct inquiry inquire(struct scene *scene, const struct thread *thread, const s
     scene->target->operations->registers(scene->target, thread, &saved, &uniform);
     // cuda-gdb hides the driver's frames, and still shows their registers.
     enum agreement trust = stack_pointer_agreement(&file, &saved);
-    if (trust == AGREEMENT_NONE && !calls->is_in_driver)
+    if (trust == AGREEMENT_NONE && !calls->is_in_driver && !thread->lane.is_in_driver)
         trust = AGREES;
 
     struct inquiry inquiry = attempt(&file, 0, &saved);

@@ -1,10 +1,9 @@
 #include "diagnose/pass.h"
 
 #include "diagnose/overflow.h"
+#include "diagnose/run_on.h"
 
-// Real lanes have run on for up to 200 instructions.
 enum {
-    LONGEST_RUN_ON = 4000,
     MOST_FITS = 8
 };
 
@@ -14,7 +13,8 @@ enum fit {
     FIT_REFUTED, // the lane did not come this way last
     FIT_STALE,   // it did, but read something that memory no longer holds
     FIT_POSSIBLE,
-    FIT_CONFIRMED, // an intact register holds what makes this address
+    FIT_SUPPORTED, // an intact register holds loaded data that went into this address
+    FIT_CONFIRMED, // intact registers hold the address
 };
 
 static enum fit fit_of(const struct rerun *rerun, const struct remains *remains) {
@@ -50,7 +50,7 @@ static enum fit fit_of(const struct rerun *rerun, const struct remains *remains)
         if (differs[slot])
             fit = FIT_STALE;
         else if (needs_memory && value->origins & FROM_MEMORY && value->bits + 1 > 1)
-            fit = FIT_CONFIRMED;
+            fit = FIT_SUPPORTED;
     }
     free(slice.items);
     return fit;
@@ -63,9 +63,12 @@ struct search {
     bool has_pointer;
     struct pointer pointer; // taken to be the same in every pass
     struct pass faulty;     // the first that is strongly suspect and was followed by one that fits
-    struct pass last;       // the first that fits the registers
+    struct pass suspect; // the latest that is strongly suspect, whether or not one fitted after it
+    struct pass weak;    // the first whose pointer is absent, unless a later one lies far from that
+    struct pass last;    // the first that fits the registers
     size_t fit_count;
-    bool is_stale;
+    bool is_stale, has_stray;
+    bool is_supported;      // an intact register tells `last` from other passes
     struct recipe informed; // with what the registers add
 };
 
@@ -135,22 +138,54 @@ static void take_fitting(struct search *search, const struct rerun *rerun, struc
         search->informed = recover(search, rerun);
 }
 
+// If the pointer is invalid, the first pass has faulted. If it is valid memory that a dump lacks,
+// only a pass that strays can have. That one is bad either way.
+static bool is_better_weak(const struct pass *pass, const struct pass *weak) {
+    return pass->suspicion == SUSPICION_WEAK &&
+           (!weak->step ||
+            llabs((int64_t)(pass->address.value - weak->address.value) / 2) >= FAR_APART / 2);
+}
+
+// Intact registers tell of a lane's last pass. Running on tells whether it has made an earlier one.
+static void follow_suspect(struct search *search, uint64_t *steps_left) {
+    struct pass pass = search->faulty.step    ? search->faulty
+                       : search->suspect.step ? search->suspect
+                                              : search->weak;
+    if (!pass.step)
+        return;
+    *steps_left -= MIN(*steps_left, pass.step + LONGEST_RUN_ON);
+    enum run_on_fit fit = fit_of_run_on(
+        &(struct replayed_pass){search->site, search->remains, &search->recipe, pass.step});
+    pass.fits_run_on = fit == RUN_ON_FITS;
+    if (pass.fits_run_on && (search->fit_count || !search->is_stale)) {
+        search->faulty = pass;
+    } else if (fit == RUN_ON_STALE) {
+        *search = (struct search){search->site, search->remains, search->recipe, .is_stale = true,
+                                  .informed = search->recipe};
+    }
+}
+
 static void scan(struct search *search, uint64_t *steps_left) {
     *search =
         (struct search){search->site, search->remains, search->recipe, .informed = search->recipe};
     CLEANUP(rerun_deinit) struct rerun rerun;
     rerun_init(&rerun, search->site, &search->remains->thread, &search->recipe);
-    struct pass suspect = {0};
+    struct pass *suspect = &search->suspect;
     while (!search->faulty.step && (search->fit_count < MOST_FITS || !search->recipe.withheld) &&
            rerun_next(&rerun, MIN(*steps_left, MOST_REPLAY_STEPS))) {
         struct pass pass = pass_at(search, &rerun);
+        struct pass *kept = NULL;
         if (pass.suspicion >= SUSPICION_STRONG &&
-            (!suspect.step || pass.step > suspect.step + LONGEST_RUN_ON)) {
-            suspect = pass;
-            suspect.pointer =
-                pointer_behind(search->site->scene, &rerun.replay.world, &rerun.access);
+            (!suspect->step || pass.step > suspect->step + LONGEST_RUN_ON))
+            kept = suspect;
+        else if (!search->has_stray && is_better_weak(&pass, &search->weak))
+            kept = &search->weak;
+        if (kept) {
+            search->has_stray |= kept == &search->weak && kept->step;
+            *kept = pass;
+            kept->pointer = pointer_behind(search->site->scene, &rerun.replay.world, &rerun.access);
         }
-        if (search->fit_count >= MOST_FITS && !suspect.step)
+        if (search->fit_count >= MOST_FITS && !suspect->step)
             continue;
         enum fit fit = fit_of(&rerun, search->remains);
         search->is_stale |= fit == FIT_STALE;
@@ -158,25 +193,27 @@ static void scan(struct search *search, uint64_t *steps_left) {
             continue;
         if (fit == FIT_CONFIRMED)
             pass.basis = BASIS_REPLAYED;
-        if (suspect.step == pass.step)
-            suspect.basis = pass.basis;
-        if (suspect.step && pass.step <= suspect.step + LONGEST_RUN_ON)
-            search->faulty = suspect;
+        if (kept)
+            kept->basis = pass.basis;
+        if (suspect->step && pass.step <= suspect->step + LONGEST_RUN_ON)
+            search->faulty = *suspect;
+        search->is_supported |= !search->fit_count && fit >= FIT_SUPPORTED;
         take_fitting(search, &rerun, pass);
     }
     *steps_left -= MIN(*steps_left, rerun.replay.world.steps);
     if (!search->faulty.step && rerun.replay.paths.count)
         search->last.is_one_of_several = true;
-    if (!search->faulty.step && (search->last.is_one_of_several || rerun.replay.has_lost_path) &&
-        search->last.basis != BASIS_REPLAYED)
+    if (!search->faulty.step && (search->last.is_one_of_several || rerun.replay.lost_at) &&
+        !search->is_supported)
         search->last.address.known = false;
+    follow_suspect(search, steps_left);
 }
 
 static struct pass replayed_pass(const struct access_site *site, const struct remains *remains,
                                  uint64_t *steps_left) {
     struct search search = {site, remains};
     scan(&search, steps_left);
-    if (!search.fit_count && search.is_stale) {
+    if (!search.fit_count && !search.faulty.step && search.is_stale) {
         search.recipe.withheld = NO_MEMORY;
         scan(&search, steps_left);
     }
@@ -187,7 +224,7 @@ static struct pass replayed_pass(const struct access_site *site, const struct re
             break;
         struct search informed = {site, remains, search.informed};
         scan(&informed, steps_left);
-        if (informed.fit_count)
+        if (informed.fit_count || informed.faulty.step)
             search = informed;
     }
     struct pass pass = search.faulty.step ? search.faulty : search.last;

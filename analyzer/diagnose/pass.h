@@ -4,14 +4,21 @@
 #include "diagnose/remains.h"
 #include "diagnose/rerun.h"
 
+// Valid indices seldom spread over this many bytes where their neighbours lie close together.
+enum {
+    FAR_APART = 256 << 20
+};
+
 struct pass {
     const struct remains *remains;
     struct recipe recipe;
     uint32_t step;          // at which the replay stands before it; 0 if none does
     bool is_one_of_several; // other passes of the replay fit the registers too
+    bool fits_run_on; // the replay leads on from it to where the lane stands, with its registers
     struct maybe address;
     bool is_from_registers; // the address is, and not from the replay
     bool is_solved;         // and the recipe's last patch was worked back from it
+    bool is_stray; // its pointer is absent, and it lies far from the other lanes' addresses
     enum space space;
     struct pointer pointer;
     enum suspicion suspicion;

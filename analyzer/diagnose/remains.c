@@ -60,13 +60,13 @@ static void read_lane(const struct access_site *site, struct remains *remains) {
     struct target *target = site->scene->target;
     target->operations->registers(target, &remains->thread, &remains->own, &remains->uniform);
     bool is_unknown = !remains->intact.has_passed;
-    remains->is_excluded = is_switched_off(remains, &site->instruction->guard, &is_unknown) &&
-                           remains->intact.has_passed;
+    bool is_skipped = is_switched_off(remains, &site->instruction->guard, &is_unknown);
+    remains->is_excluded = is_skipped && remains->intact.has_passed && !site->may_repeat;
     if (site->kind == ACCESS_READ &&
         is_switched_off(remains, instruction_find(site->instruction, OPERAND_PREDICATE),
                         &is_unknown))
         is_unknown = true;
-    if (is_unknown || remains->is_excluded)
+    if (is_unknown || is_skipped)
         return;
     find_address(site, remains);
     remains->assumes_unfinished = !remains->address.known;
@@ -105,6 +105,12 @@ static void judge_unfinished(const struct access_site *site, struct remains *rem
             lane->address.known &=
                 is_unfinished &&
                 (is_null || saved_word(lane, site->instruction->operands[0].slot).value);
+}
+
+bool remains_look_guilty(const struct access_site *site, const struct remains *remains) {
+    return remains->address.known &&
+           suspicion_of(site, &remains->thread, remains->space, remains->address.value,
+                        (struct maybe){0}) > SUSPICION_UNTOLD;
 }
 
 size_t read_remains(const struct access_site *site, const struct warp *warp,

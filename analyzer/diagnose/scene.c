@@ -1,21 +1,8 @@
 #include "diagnose/scene.h"
 
 #include "diagnose/arguments.h"
-
-static struct bytes find_image(const struct scene *scene, struct maybe pc) {
-    struct target *target = scene->target;
-    struct module_image module;
-    for (size_t i = 0; scene->grid && target->operations->module(target, scene->device, i, &module);
-         i++)
-        if (module.id == scene->grid->module && image_has_code_at(module.image, scene->grid->entry))
-            return module.image;
-    struct maybe address = scene->grid ? just(scene->grid->entry) : pc;
-    for (size_t i = 0;
-         address.known && target->operations->module(target, scene->device, i, &module); i++)
-        if (image_has_code_at(module.image, address.value))
-            return module.image;
-    return (struct bytes){0};
-}
+#include "diagnose/module.h"
+#include "knowledge/addresses.h"
 
 static void consult_journal(struct scene *scene) {
     const struct grid *grid = scene->grid;
@@ -43,7 +30,7 @@ void scene_init(struct scene *scene, struct target *target, const struct journal
                             .grid = incident->grid,
                             .dumped_grid = incident->grid,
                             .recall = {journal}};
-    struct bytes image = find_image(scene, incident->pc);
+    struct bytes image = find_module_image(target, scene->device, scene->grid, incident->pc);
     if (!image.size)
         return;
     struct error *error = cubin_open(image, &scene->cubin);
@@ -83,6 +70,29 @@ bool scene_holds(const struct scene *scene, uint64_t address) {
         return true;
     struct tenancy tenancy = recall_block(&scene->recall, address);
     return tenancy.block && !tenancy.was_freed;
+}
+
+static bool is_near_area(const struct host_area *area, uint64_t start, uint64_t size) {
+    // Freed GPU memory can lie as far from the rest as a GPU's memory is large.
+    static const uint64_t reach = UINT64_C(256) << 30;
+    return start < area->end + reach && start + size + reach > area->start;
+}
+
+const char *scene_host_area(const struct scene *scene, uint64_t address) {
+    struct target *target = scene->target;
+    const struct host_area *area = host_area_of(address);
+    struct bytes view;
+    if (!area ||
+        target->operations->view(target, NULL, SPACE_GLOBAL, address, 1, &view) != READ_ABSENT ||
+        recall_block(&scene->recall, address).block ||
+        (scene->grid && is_near_area(area, scene->grid->entry, 0)))
+        return NULL;
+    size_t count;
+    const struct region *regions = target->operations->regions(target, &count);
+    for (size_t i = 0; i < count; i++)
+        if (is_near_area(area, regions[i].start, regions[i].size))
+            return NULL;
+    return area->name;
 }
 
 void scene_describe(const struct scene *scene, struct finding *finding) {

@@ -34,6 +34,10 @@ bool scene_fits(const struct scene *scene, const struct incident *incident);
 // Whether the dump or a journal shows live global memory at `address`.
 bool scene_holds(const struct scene *scene, uint64_t address);
 
+// "heap" or "stack" if `address` is very likely that part of the host's memory: it lies there, the
+// target would hold it if it were the GPU's, and the GPU has nothing near. Otherwise NULL.
+const char *scene_host_area(const struct scene *scene, uint64_t address);
+
 static inline bool scene_can_replay(const struct scene *scene) {
     return scene->grid && scene->kernel.symbol && decoder_supports(scene->cubin->arch);
 }

@@ -66,3 +66,9 @@ void describe_stack(struct scene *scene, const struct stack *stack, struct findi
             add_frame(scene, lines[i].function ? lines[i].function : outermost, &lines[i], finding);
     }
 }
+
+struct frame innermost_frame(struct scene *scene, const struct stack *stack) {
+    CLEANUP(finding_deinit) struct finding scratch = {0};
+    describe_stack(scene, stack, &scratch);
+    return scratch.frames.count ? scratch.frames.items[0] : (struct frame){0};
+}

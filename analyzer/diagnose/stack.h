@@ -14,5 +14,7 @@ struct stack {
 struct stack read_stack(struct scene *scene, const struct lane *lane, uint64_t pc);
 // The call or trap just before `position`, or at it; otherwise nowhere.
 struct position just_executed(struct position position, enum operation operation);
+// All unknown if the stack is empty.
+struct frame innermost_frame(struct scene *scene, const struct stack *stack);
 // Sets the finding's frames.
 void describe_stack(struct scene *scene, const struct stack *stack, struct finding *finding);

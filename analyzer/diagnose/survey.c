@@ -1,5 +1,6 @@
 #include "diagnose/survey.h"
 
+#include "diagnose/module.h"
 #include "knowledge/exceptions.h"
 #include "target/digest.h"
 
@@ -55,44 +56,89 @@ static void record_lanes(struct survey *survey, struct incident incident, const 
     }
 }
 
+// Most warps of a full GPU are bystanders, and reading their lanes would double the time. But an
+// assert may be marked on its lanes alone, so only a grid that cannot assert is passed over.
+static bool is_bystander(const struct survey *survey, const struct warp *warp) {
+    return warp->grid && warp->grid == survey->quiet_grid && !warp->has_error_pc &&
+           !warp->is_broken && !warp->sm.exception;
+}
+
+static bool sm_has_fault(const struct sm *sm) {
+    return sm->exception && sm->exception != EXCEPTION_ASSERT;
+}
+
+static struct incident incident_in(const struct warp *warp, enum incident_kind kind) {
+    return (struct incident){kind, warp->sm.device, warp->grid, .sm = warp->sm};
+}
+
 static void find_failures(void *context, const struct warp *warp) {
     struct survey *survey = context;
-    // Most of a full GPU's warps are bystanders, and reading their lanes would double the time.
-    if (survey->has_error_pc && !warp->has_error_pc && !warp->is_broken && !warp->sm.exception)
+    if (is_bystander(survey, warp))
         return;
     struct lane lanes[WARP_SIZE];
     size_t count = survey->target->operations->lanes(survey->target, warp, lanes);
-    uint32_t asserting = 0, marked = 0, active = 0;
+    uint32_t asserting = 0, faulting = 0, active = 0;
     for (size_t i = 0; i < count; i++) {
-        asserting |= (uint32_t)(lanes[i].exception == EXCEPTION_ASSERT) << i;
-        marked |= (uint32_t)(lanes[i].exception != EXCEPTION_NONE) << i;
+        uint32_t *marked = lanes[i].exception == EXCEPTION_ASSERT ? &asserting : &faulting;
+        *marked |= (uint32_t)(lanes[i].exception != EXCEPTION_NONE) << i;
         active |= (uint32_t)is_active(warp, &lanes[i]) << i;
     }
-    struct incident incident = {.device = warp->sm.device, .grid = warp->grid};
+    struct incident incident = incident_in(warp, INCIDENT_EXCEPTION);
     record_lanes(survey, incident, warp, lanes, asserting);
-    if (marked & ~asserting || (!marked && warp->has_error_pc)) {
+    if (faulting || (warp->has_error_pc && (!asserting || sm_has_fault(&warp->sm)))) {
+        bool shares_sms_pc = faulting && warp->sm.has_error_pc &&
+                             lanes[__builtin_ctz(faulting)].exception == warp->sm.exception;
         incident.exception = warp->sm.exception;
-        incident.is_error_pc = warp->has_error_pc;
-        incident.pc = (struct maybe){warp->has_error_pc, warp->error_pc};
-        record_lanes(survey, incident, warp, lanes, marked ? marked & ~asserting : active);
-    } else if (!marked && warp->is_broken) {
-        incident.kind = INCIDENT_TRAP;
-        record_lanes(survey, incident, warp, lanes, active);
+        incident.is_error_pc = warp->has_error_pc || shares_sms_pc;
+        incident.pc = (struct maybe){incident.is_error_pc,
+                                     warp->has_error_pc ? warp->error_pc : warp->sm.error_pc};
+        uint32_t others = active & ~asserting ?: low_bits(count) & ~asserting;
+        record_lanes(survey, incident, warp, lanes, faulting ?: others);
+    } else if (!asserting && warp->is_broken) {
+        record_lanes(survey, incident_in(warp, INCIDENT_TRAP), warp, lanes, active);
     }
 }
 
-static void find_error_pc(void *context, const struct warp *warp) {
-    ((struct survey *)context)->has_error_pc |= warp->has_error_pc;
+static void find_faulting_grid(void *grid, const struct warp *warp) {
+    if (warp->has_error_pc && warp->grid)
+        *(const struct grid **)grid = warp->grid;
+}
+
+struct unmarked_search {
+    struct target *target;
+    struct incident incident;
+    bool has_several_grids;
+};
+
+static void find_unmarked(void *context, const struct warp *warp) {
+    struct unmarked_search *search = context;
+    struct incident *incident = &search->incident;
+    struct lane lanes[WARP_SIZE];
+    if (warp->sm.device != incident->device || warp->sm.exception != incident->exception ||
+        !search->target->operations->lanes(search->target, warp, lanes))
+        return;
+    search->has_several_grids |= incident->witness_count && warp->grid != incident->grid;
+    incident->grid = warp->grid;
+    if (incident->witness_count < MOST_WITNESSES)
+        incident->witnesses[incident->witness_count++] = (struct thread){*warp, lanes[0]};
+}
+
+// If just one kernel runs on the SMs that have the exception, its warps are the suspects.
+static void add_unmarked_warps(struct target *target, struct incident *incident) {
+    if (incident->witness_count || incident->is_error_pc || !sm_has_fault(&incident->sm))
+        return;
+    struct unmarked_search search = {target, *incident};
+    target->operations->visit(target, ignore_sm, find_unmarked, &search);
+    if (!search.has_several_grids)
+        *incident = search.incident;
+    incident->is_unmarked = search.incident.witness_count;
 }
 
 static void find_standing(void *context, const struct warp *warp) {
     struct survey *survey = context;
     struct lane lanes[WARP_SIZE];
     size_t count = survey->target->operations->lanes(survey->target, warp, lanes);
-    record_lanes(
-        survey,
-        (struct incident){.kind = INCIDENT_STANDING, .device = warp->sm.device, .grid = warp->grid},
-        warp, lanes, low_bits(count));
+    record_lanes(survey, incident_in(warp, INCIDENT_STANDING), warp, lanes, low_bits(count));
 }
 
 static void note_sm(void *context, const struct sm *sm) {
@@ -104,7 +150,8 @@ static void note_sm(void *context, const struct sm *sm) {
                (struct incident){.device = sm->device,
                                  .exception = sm->exception,
                                  .pc = {sm->has_error_pc, sm->error_pc},
-                                 .is_error_pc = sm->has_error_pc},
+                                 .is_error_pc = sm->has_error_pc,
+                                 .sm = *sm},
                NULL);
 }
 
@@ -125,13 +172,17 @@ static bool is_echo(const struct survey *survey, const struct incident *incident
 
 void survey_init(struct survey *survey, struct target *target) {
     struct survey all = {.target = target};
-    target->operations->visit(target, ignore_sm, find_error_pc, &all);
+    target->operations->visit(target, ignore_sm, find_faulting_grid, &all.quiet_grid);
+    if (all.quiet_grid && grid_may_assert(target, all.quiet_grid))
+        all.quiet_grid = NULL;
     target->operations->visit(target, note_sm, find_failures, &all);
     *survey = (struct survey){.target = target, .first_device = all.first_device};
     ARRAY_FOR_EACH(incident, all.incidents)
         if (!is_echo(&all, incident))
             ARRAY_PUSH(survey->incidents, *incident);
     survey_deinit(&all);
+    for (size_t i = 0; i < MIN(survey->incidents.count, MOST_FINDINGS); i++)
+        add_unmarked_warps(target, &survey->incidents.items[i]);
     if (!survey->incidents.count)
         target->operations->visit(target, ignore_sm, find_standing, survey);
     const struct digest *digest = target->digest;

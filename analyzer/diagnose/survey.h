@@ -4,7 +4,9 @@
 #include "target/target.h"
 
 enum {
-    MOST_WITNESSES = 4
+    MOST_WITNESSES = 4,
+    // Each costs replays. A GPU that fails in more ways than this has one cause behind them.
+    MOST_FINDINGS = 16
 };
 
 enum incident_kind {
@@ -20,6 +22,9 @@ struct incident {
     uint32_t exception;
     struct maybe pc; // the error PC if there is one, or else the lanes'
     bool is_error_pc;
+    // Only the SM has the exception, with no error PC. The witnesses are just warps that run there.
+    bool is_unmarked;
+    struct sm sm;    // the first on which it happened
     uint64_t caller; // tells apart those who stand in the same function
     uint64_t thread_count;
     size_t witness_count;                    // 0 if only the SM remembers
@@ -29,7 +34,7 @@ struct incident {
 struct survey {
     struct target *target;
     const struct device *first_device;
-    bool has_error_pc;                   // some warp does
+    const struct grid *quiet_grid;       // has a warp with an error PC, and no assert in its code
     ARRAY_OF(struct incident) incidents; // failures; if there is none, where the threads stand
 };
 

@@ -10,6 +10,7 @@
 // Says what it can of an address that is in no region.
 static void describe_absent(const struct scene *scene, struct address_facts *facts) {
     uint64_t address = facts->address;
+    const char *host_area = scene_host_area(scene, address);
     facts->kind = "unknown";
     facts->description =
         scene->target->lacks_extents ? "nothing that the debugger can read" : "not in the dump";
@@ -19,10 +20,10 @@ static void describe_absent(const struct scene *scene, struct address_facts *fac
     } else if (address_is_impossible(address)) {
         facts->kind = "impossible";
         facts->description = "wider than any GPU address";
-    } else if (host_area_of(address)) {
+    } else if (host_area) {
         facts->kind = "host";
-        facts->description = arena_format(
-            scene->arena, "no GPU memory, and where the host has its %s", host_area_of(address));
+        facts->description =
+            arena_format(scene->arena, "no GPU memory, and where the host has its %s", host_area);
     } else if (scene->target->skipped & SKIP_GLOBAL_MEMORY) {
         facts->description = "not in the dump, which skips global memory";
     } else if (scene->target->lost_bytes) {
@@ -88,6 +89,7 @@ static void find_argument(const struct scene *scene, const struct region *own,
         facts->parameter_offset = just(offset);
         facts->offset = just(facts->address - pointer.value);
         facts->name = parameter.name;
+        facts->member_offset = parameter.member_offset;
     }
 }
 
@@ -98,8 +100,6 @@ static bool find_code(struct scene *scene, struct address_facts *facts) {
     struct stack stack =
         read_stack(&owner, NULL, facts->address / INSTRUCTION_SIZE * INSTRUCTION_SIZE);
     if (stack.count) {
-        CLEANUP(finding_deinit) struct finding scratch = {0};
-        describe_stack(&owner, &stack, &scratch);
         const struct symbol *function = position_function(stack.positions[0]);
         facts->kind = "code";
         facts->symbol = function ? function_name_of(scene->arena, function->name).brief : NULL;
@@ -107,8 +107,7 @@ static bool find_code(struct scene *scene, struct address_facts *facts) {
                                  ? arena_format(scene->arena, "code, 0x%" PRIx64 " bytes into %s",
                                                 facts->address - function->address, facts->symbol)
                                  : "code";
-        if (scratch.frames.count)
-            facts->source = scratch.frames.items[0];
+        facts->source = innermost_frame(&owner, &stack);
     }
     scene_deinit(&owner);
     return stack.count;

@@ -51,12 +51,15 @@ static const struct field GRID_ID = {0, 8}, GRID_CONTEXT = {8, 8}, GRID_ENTRY = 
                           GRID_MODULE = {32, 8}, GRID_PARAMETER_BASE = {48, 8},
                           GRID_BLOCKS = {72, 4}, GRID_THREADS = {84, 4};
 static const struct field BANK_ADDRESS = {0, 8}, BANK_SIZE = {8, 4}, BANK_NUMBER = {12, 4};
-static const struct field SM_EXCEPTION = {8, 4}, SM_HAS_ERROR_PC = {12, 4}, SM_ERROR_PC = {16, 8};
+static const struct field SM_EXCEPTION = {8, 4}, SM_HAS_ERROR_PC = {12, 4}, SM_ERROR_PC = {16, 8},
+                          SM_HAS_TARGET_BLOCK = {24, 4}, SM_TARGET_BLOCK = {28, 4},
+                          SM_EXCEPTION_TEXT = {40, 8};
 static const struct field BLOCK_GRID = {0, 8}, BLOCK_INDEX = {8, 4};
 static const struct field WARP_ERROR_PC = {0, 8}, WARP_VALID_LANES = {12, 4},
                           WARP_ACTIVE_LANES = {16, 4}, WARP_IS_BROKEN = {20, 4},
-                          WARP_HAS_ERROR_PC = {24, 4};
+                          WARP_HAS_ERROR_PC = {24, 4}, WARP_SYSCALL_LANES = {48, 4},
+                          WARP_BARRIER_SCOPE = {64, 4}, WARP_BARRIER_TEXT = {72, 8};
 static const struct field LANE_PC = {0, 8}, LANE_NUMBER = {16, 4}, LANE_THREAD = {20, 4},
-                          LANE_EXCEPTION = {32, 4};
+                          LANE_EXCEPTION = {32, 4}, LANE_SYSCALL_DEPTH = {40, 4};
 static const struct field FRAME_RETURN_ADDRESS = {8, 8}, FRAME_LEVEL = {16, 4};
 static const struct field METADATA_FLAGS = {24, 4}, METADATA_TIME = {28, 4};

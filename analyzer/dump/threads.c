@@ -17,6 +17,11 @@ static const struct grid *grid_with_id(const struct dump_device *device, uint64_
                    compare_grid_ids);
 }
 
+static const char *row_string(const struct dump *dump, struct bytes row, struct field field) {
+    uint64_t offset = row_field(row, field);
+    return offset ? bytes_string(dump->sections.strings, offset) : NULL;
+}
+
 // `warp` comes with what the block's warps have in common.
 static void visit_block(struct dump *dump, struct warp warp, warp_visitor *visit, void *context) {
     struct section warps = sections_child(&dump->sections, warp.block_handle, SECTION_WARPS);
@@ -27,6 +32,10 @@ static void visit_block(struct dump *dump, struct warp warp, warp_visitor *visit
         warp.is_broken = row_field(row, WARP_IS_BROKEN);
         warp.has_error_pc = row_field(row, WARP_HAS_ERROR_PC);
         warp.error_pc = row_field(row, WARP_ERROR_PC);
+        warp.lanes_in_driver = row_field(row, WARP_SYSCALL_LANES);
+        uint64_t scope = row_field(row, WARP_BARRIER_SCOPE);
+        warp.barrier_scope = scope < BARRIER_SCOPE_COUNT ? scope : BARRIER_NONE;
+        warp.barrier_text = row_string(dump, row, WARP_BARRIER_TEXT);
         warp.handle = (struct place){warps.index, index};
         visit(context, &warp);
     }
@@ -40,8 +49,13 @@ void dump_visit(struct target *target, sm_visitor *visit_sm, warp_visitor *visit
         struct section sms = sections_child(&dump->sections, device->device.handle, SECTION_SMS);
         for (uint32_t index = 0; index < MIN(section_rows(&sms), MOST_SMS); index++) {
             struct bytes row = section_row(&sms, index);
-            struct sm sm = {&device->device, row_field(row, SM_EXCEPTION),
-                            row_field(row, SM_HAS_ERROR_PC), row_field(row, SM_ERROR_PC)};
+            struct sm sm = {&device->device,
+                            row_field(row, SM_EXCEPTION),
+                            row_field(row, SM_HAS_ERROR_PC),
+                            row_field(row, SM_ERROR_PC),
+                            row_string(dump, row, SM_EXCEPTION_TEXT),
+                            row_field(row, SM_HAS_TARGET_BLOCK),
+                            row_dim3(row, SM_TARGET_BLOCK)};
             visit_sm(context, &sm);
             struct section blocks =
                 sections_child(&dump->sections, (struct place){sms.index, index}, SECTION_BLOCKS);
@@ -70,7 +84,9 @@ size_t dump_lanes(struct target *target, const struct warp *warp, struct lane la
                                            row_field(row, LANE_EXCEPTION),
                                            row_dim3(row, LANE_THREAD),
                                            row_field(row, LANE_PC),
-                                           {table.index, index}};
+                                           {table.index, index},
+                                           warp->lanes_in_driver >> number & 1 ||
+                                               row_field(row, LANE_SYSCALL_DEPTH)};
     }
     return count;
 }

@@ -17,7 +17,7 @@ struct address_facts {
     const char *symbol;                     // a variable or function that holds it
     struct frame source;                    // of code
     // The argument that points nearest to it, into the same region if there is one.
-    struct maybe argument, parameter_offset;
+    struct maybe argument, parameter_offset, member_offset;
     struct maybe offset; // signed
     const char *name;
 };

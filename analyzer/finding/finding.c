@@ -102,6 +102,21 @@ bool finding_has_hint(const struct finding *finding, const char *id) {
     return false;
 }
 
+void finding_add_detail(struct finding *finding, struct arena *arena, const char *name,
+                        const char *text) {
+    enum {
+        LONGEST_DETAIL = 500,
+        MOST_DETAILS = 8
+    };
+    if (finding->details.count >= MOST_DETAILS)
+        return;
+    text = arena_printable(arena, arena_format(arena, "%.*s", LONGEST_DETAIL, text));
+    ARRAY_FOR_EACH(detail, finding->details)
+        if (strcmp(detail->text, text) == 0)
+            return;
+    ARRAY_PUSH(finding->details, (struct detail){name, text});
+}
+
 void finding_assume(struct finding *finding, const char *assumption) {
     ARRAY_FOR_EACH(made, finding->assumptions)
         if (strcmp(*made, assumption) == 0)
@@ -112,6 +127,9 @@ void finding_assume(struct finding *finding, const char *assumption) {
 const char *offender_tensor_label(struct arena *arena, const struct offender *offender) {
     if (offender->name || !offender->argument.known)
         return offender->name;
+    if (offender->member_offset.known)
+        return arena_format(arena, "arg%" PRIu64 ".<byte %" PRIu64 ">", offender->argument.value,
+                            offender->member_offset.value);
     return arena_format(arena, "arg%" PRIu64, offender->argument.value);
 }
 

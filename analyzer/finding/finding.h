@@ -78,7 +78,7 @@ struct evidence {
     const char *text; // of that line
 };
 
-// A fact from a log that has no field of its own.
+// A fact from a log, or from the driver, that has no field of its own.
 struct detail {
     const char *name, *text;
 };
@@ -104,6 +104,7 @@ struct offender {
     const char *subscript; // the index in the tensor's dimensions, as "2,17,5"
     const char *source;    // in words, for a value that is not from global memory
     enum basis basis;
+    struct maybe member_offset; // of its pointer in the argument, if that is a struct
 };
 
 // The whole of what the first offender belongs to.
@@ -125,6 +126,7 @@ struct access_facts {
     struct maybe region_start, region_size;
     bool is_region_recorded, is_region_freed; // by a journal
     struct maybe lane_count;                  // of the guilty warp's lanes that do the same
+    struct maybe member_offset;               // of the pointer in the argument, if that is a struct
 };
 
 // An instruction that went into an address.
@@ -139,6 +141,14 @@ struct standing {
     const char *activity; // in words
     uint64_t pc, thread_count;
     struct dim3 block, thread; // one of them
+};
+
+// Where and why a replay has fallen short of the element or the address.
+struct giving_up {
+    const char *reason; // NULL if it has not
+    const char *text, *instruction;
+    struct maybe pc;
+    struct frame frame;
 };
 
 struct host_call {
@@ -205,6 +215,7 @@ struct finding {
     } assertion;
     struct tensor tensor;
     struct access_facts access;
+    struct giving_up gave_up;
     struct allocation allocation, neighbour;
     ARRAY_OF(struct past_launch) launches; // oldest first
     ARRAY_OF(struct derivation_step) derivation;
@@ -225,6 +236,9 @@ void finding_drop_hint(struct finding *finding, const char *id);
 // Makes the last hint the first.
 void finding_promote_last_hint(struct finding *finding);
 bool finding_has_hint(const struct finding *finding, const char *id);
+// Adds the start of a text from an input, unless it or many others are there already.
+void finding_add_detail(struct finding *finding, struct arena *arena, const char *name,
+                        const char *text);
 // Adds the assumption unless it is there already.
 void finding_assume(struct finding *finding, const char *assumption);
 
@@ -244,7 +258,7 @@ const char *basis_name(enum basis basis);
 
 // "target[81]", "arg2[81]" or, failing those, a description.
 const char *offender_label(struct arena *arena, const struct offender *offender);
-// "target" or "arg2"; NULL if the data belongs to no argument.
+// "target", "arg2" or "arg0.<byte 16>"; NULL if the data belongs to no argument.
 const char *offender_tensor_label(struct arena *arena, const struct offender *offender);
 // "int64[2, 30]", or as much of that as is known.
 const char *tensor_type_label(struct arena *arena, const char *dtype, const struct tensor *tensor);

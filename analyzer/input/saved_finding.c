@@ -100,12 +100,20 @@ static struct standing read_place(struct reader *reader, json_t *node) {
                              NUMBER("thread_count").value, DIM3("block"),    DIM3("thread")};
 }
 
+static struct giving_up read_giving_up(struct reader *reader, json_t *node) {
+    if (is_absent(node))
+        return (struct giving_up){0};
+    return (struct giving_up){NEEDED_TEXT("reason"), NEEDED_TEXT("text"), TEXT("instruction"),
+                              NUMBER("pc"), read_frame(reader, node)};
+}
+
 static struct offender read_offender(struct reader *reader, json_t *node) {
-    return (struct offender){NUMBER("argument"), NUMBER("parameter_offset"),
-                             NUMBER("address"),  NUMBER("index"),
-                             TEXT("name"),       TEXT("dtype"),
-                             TEXT("value"),      TEXT("subscript"),
-                             TEXT("source"),     basis_of(node)};
+    return (struct offender){NUMBER("argument"),     NUMBER("parameter_offset"),
+                             NUMBER("address"),      NUMBER("index"),
+                             TEXT("name"),           TEXT("dtype"),
+                             TEXT("value"),          TEXT("subscript"),
+                             TEXT("source"),         basis_of(node),
+                             NUMBER("member_offset")};
 }
 
 static struct argument read_member(struct reader *reader, json_t *node, int depth) {
@@ -177,7 +185,8 @@ static struct access_facts read_access(struct reader *reader, json_t *node) {
                                   TEXT("name"),
                                   TEXT("via"),
                                   basis_of(node),
-                                  .lane_count = NUMBER("lane_count")};
+                                  .lane_count = NUMBER("lane_count"),
+                                  .member_offset = NUMBER("member_offset")};
     node = PART("region");
     access.region_start = NUMBER("start");
     access.region_size = NUMBER("size");
@@ -235,6 +244,7 @@ const char *read_saved_finding(json_t *saved, struct arena *arena, struct findin
         .offender_count = NUMBER("offender_count"),
         .tensor = read_tensor(reader, PART("tensor")),
         .access = read_access(reader, PART("access")),
+        .gave_up = read_giving_up(reader, PART("gave_up")),
         .allocation = read_allocation(reader, PART("allocation")),
         .neighbour = read_allocation(reader, PART("neighbour")),
     };

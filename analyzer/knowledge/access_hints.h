@@ -23,7 +23,8 @@ extern const char KEEP_IT_ALIVE[], GUARD_THE_DEVICE[];
 
 struct access_evidence {
     enum cause cause;
-    struct maybe pointer; // from an argument, or loaded
+    struct maybe pointer;  // from an argument, or loaded
+    const char *host_area; // that it points into, for CAUSE_HOST_POINTER
     bool is_pointer_loaded;
     bool is_shared, is_local;
 };

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "knowledge/access_hints.h"
-#include "knowledge/addresses.h"
 
 // Within this distance, an overrun is given to the byte.
 enum {
@@ -92,8 +91,10 @@ static void add_cause(struct text *text, struct arena *arena, const struct findi
             text_add(text, ", so %s is very likely null", pointer);
         break;
     case CAUSE_HOST_POINTER:
-        text_add(text, ", because %s = 0x%" PRIx64 " points into the host's %s", pointer,
-                 evidence->pointer.value, host_area_of(evidence->pointer.value));
+        text_add(text,
+                 ", because %s = 0x%" PRIx64
+                 " is no GPU memory, and very likely points into the host's %s",
+                 pointer, evidence->pointer.value, evidence->host_area);
         break;
     case CAUSE_ABSENT_POINTER:
         text_add(text, ", and %s = 0x%" PRIx64 " points to nothing in the dump", pointer,
@@ -130,8 +131,10 @@ static void add_cause(struct text *text, struct arena *arena, const struct findi
 void summarise_access(struct finding *finding, struct arena *arena,
                       const struct access_evidence *evidence) {
     const struct access_facts *access = &finding->access;
-    const char *pointer = offender_tensor_label(
-        arena, &(struct offender){.argument = access->argument, .name = access->name});
+    const char *pointer =
+        offender_tensor_label(arena, &(struct offender){.argument = access->argument,
+                                                        .name = access->name,
+                                                        .member_offset = access->member_offset});
     AUTO_TEXT text = {0};
     if (access->via) {
         text_add(&text, "an asynchronous bulk %s failed",

@@ -15,13 +15,9 @@ bool address_is_impossible(uint64_t address) {
     return address >> ADDRESS_BITS;
 }
 
-// GPU memory lies among the host's mappings, just below its stack, so those tell nothing.
-const char *host_area_of(uint64_t address) {
+const struct host_area *host_area_of(uint64_t address) {
     // clang-format off
-    static const struct {
-        uint64_t start, end;
-        const char *name;
-    } areas[] = {
+    static const struct host_area areas[] = {
         {0x400000, 0x80000000, "heap"},           // a program that is not position-independent
         {0x550000000000, 0x660000000000, "heap"}, // x86-64, with up to 32 random bits
         {0x7ffc00000000, 0x800000000000, "stack"},
@@ -31,6 +27,6 @@ const char *host_area_of(uint64_t address) {
     // clang-format on
     for (size_t i = 0; i < COUNT_OF(areas); i++)
         if (address >= areas[i].start && address < areas[i].end)
-            return areas[i].name;
+            return &areas[i];
     return NULL;
 }

@@ -7,5 +7,12 @@
 bool address_is_near_null(uint64_t address);
 // Wider than any GPU's addresses.
 bool address_is_impossible(uint64_t address);
-// "heap" or "stack", if Linux puts a process's own there and the driver puts nothing; or NULL.
-const char *host_area_of(uint64_t address);
+
+struct host_area {
+    uint64_t start, end;
+    const char *name; // "heap" or "stack"
+};
+
+// Where Linux usually puts a process's heap or stack, if `address` is there; or NULL. GPU memory
+// can lie there too, as it does under a debugger, so this alone proves nothing.
+const struct host_area *host_area_of(uint64_t address);

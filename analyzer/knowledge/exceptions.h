@@ -16,6 +16,13 @@ static inline bool exception_is_misalignment(uint32_t code) {
     return code == EXCEPTION_MISALIGNED_ADDRESS || code == EXCEPTION_LANE_MISALIGNED_ADDRESS;
 }
 
+// Whether an access to global memory, or else one to shared or local memory, can raise it.
+static inline bool exception_fits_space(uint32_t code, bool is_global) {
+    return code == EXCEPTION_OUT_OF_RANGE_ADDRESS ? !is_global
+                                                  : is_global || exception_is_misalignment(code) ||
+                                                        code == EXCEPTION_INVALID_ADDRESS_SPACE;
+}
+
 struct exception {
     const char *name; // as cuda-gdb prints it
     enum finding_class class;

@@ -60,13 +60,17 @@ void replay_deinit(struct replay *replay) {
 
 void replay_end_path(struct replay *replay) {
     replay->paths.count--;
-    replay->is_reported = false;
+    replay->is_reported = replay->is_announced = false;
     if (replay->paths.count > 1)
         paths_schedule(replay);
 }
 
+static void note_lost_path(struct replay *replay) {
+    replay->lost_at = replay->lost_at ?: instruction_at(machine_position(replay_path(replay)));
+}
+
 static void lose_path(struct replay *replay) {
-    replay->has_lost_path = true;
+    note_lost_path(replay);
     replay_end_path(replay);
 }
 
@@ -99,10 +103,10 @@ static void go_on(struct replay *replay) {
 
 // A copy of the running path, which then runs in its place.
 static bool fork_path(struct replay *replay) {
-
-    replay->has_lost_path |= replay->paths.count == MOST_PATHS;
-    if (replay->paths.count == MOST_PATHS)
+    if (replay->paths.count == MOST_PATHS) {
+        note_lost_path(replay);
         return false;
+    }
     struct machine copy = *replay_path(replay);
     ARRAY_PUSH(replay->paths, copy);
     return true;
@@ -237,7 +241,8 @@ static void call(struct replay *replay, const struct instruction *instruction) {
         return;
     }
     // The driver's own functions, such as printf, cannot hold the goal.
-    replay->has_lost_path |= callee.code || !external_function_at(program, address);
+    if (callee.code || !external_function_at(program, address))
+        note_lost_path(replay);
     for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
         if (!slot_is_constant(slot) && !call_preserves(program->cubin->arch, slot))
             path->slots[slot] = VALUE_UNDEFINED;
@@ -311,9 +316,16 @@ enum event replay_run(struct replay *replay, uint32_t step_limit) {
         const struct instruction *instruction = instruction_at(machine_position(path));
         struct step step = {.world = world, .machine = path, .instruction = instruction};
         bool was_reported = replay->is_reported, is_branch = instruction_is_control(instruction);
+        if (replay->goal->counts_skipped && !was_reported && !replay->is_announced &&
+            is_at_goal(replay, path)) {
+            replay->is_announced = true;
+            return EVENT_GOAL;
+        }
+        replay->is_announced = false;
         world->steps += !was_reported;
         bool runs = is_branch ? was_reported || takes_branch(replay, &step) : passes_guard(&step);
-        bool is_goal = runs && !was_reported && is_at_goal(replay, replay_path(replay));
+        bool is_goal = runs && !was_reported && !replay->goal->counts_skipped &&
+                       is_at_goal(replay, replay_path(replay));
         replay->is_reported =
             is_goal || (runs && !was_reported && calls_assert(replay, instruction));
         if (replay->is_reported)

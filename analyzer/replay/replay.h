@@ -10,6 +10,7 @@ struct goal {
     size_t frame_count;
     uint64_t assert_routine;         // calls to it end a path; 0 if it is not known
     const bool *leads[DEEPEST_CALL]; // for each frame, from where every path comes to it; or NULL
+    bool counts_skipped;             // a path is at the goal even if its guard is false
 };
 
 enum event {
@@ -30,8 +31,11 @@ struct replay {
     const struct goal *goal;
     ARRAY_OF(struct machine) paths; // the last one runs
     ARRAY_OF(struct loop) loops;
-    bool is_reported;   // the running path stands at an event that has been returned
-    bool has_lost_path; // some path could not be followed, so there may be more ways to the goal
+    bool is_reported;  // the running path stands at an event that has been returned
+    bool is_announced; // likewise, at a goal that counts if skipped and whose guard is not yet
+                       // tested
+    // Where a path could not be followed, so that there may be more ways to the goal; or NULL.
+    const struct instruction *lost_at;
 };
 
 // `frames` must outlive the goal.

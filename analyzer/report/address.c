@@ -37,8 +37,10 @@ void write_address_text(FILE *file, const struct address_facts *facts, struct st
         return;
     bool is_before = (int64_t)facts->offset.value < 0;
     page_row(&page, "nearest", "%s %c %s",
-             offender_tensor_label(
-                 &page.arena, &(struct offender){.argument = facts->argument, .name = facts->name}),
+             offender_tensor_label(&page.arena,
+                                   &(struct offender){.argument = facts->argument,
+                                                      .name = facts->name,
+                                                      .member_offset = facts->member_offset}),
              is_before ? '-' : '+',
              grouped_digits(is_before ? -facts->offset.value : facts->offset.value).text);
 }
@@ -57,6 +59,7 @@ void write_address_json(FILE *file, const struct address_facts *facts) {
     json_object_set_new(object, "line", json_count(facts->source.line));
     json_object_set_new(object, "argument", json_count(facts->argument));
     json_object_set_new(object, "parameter_offset", json_count(facts->parameter_offset));
+    json_object_set_new(object, "member_offset", json_count(facts->member_offset));
     json_object_set_new(object, "name", json_text(facts->name));
     json_object_set_new(object, "offset", json_offset(facts->offset));
     json_write(file, json_pack("{s:o}", "address", object));

@@ -51,6 +51,7 @@ static json_t *json_offender(const struct offender *offender) {
     json_t *object = json_object();
     SET("argument", json_count(offender->argument));
     SET("parameter_offset", json_count(offender->parameter_offset));
+    SET("member_offset", json_count(offender->member_offset));
     SET("name", json_text(offender->name));
     SET("dtype", json_text(offender->dtype));
     SET("index", json_count(offender->index));
@@ -81,6 +82,7 @@ static json_t *json_access(const struct access_facts *access) {
     SET("basis", json_text(basis_name(access->basis)));
     SET("argument", json_count(access->argument));
     SET("parameter_offset", json_count(access->parameter_offset));
+    SET("member_offset", json_count(access->member_offset));
     SET("name", json_text(access->name));
     SET("offset", json_offset(access->offset));
     SET("via", json_text(access->via));
@@ -128,6 +130,17 @@ static json_t *json_standing(const struct standing *place) {
     return object;
 }
 
+static json_t *json_giving_up(const struct giving_up *gave_up) {
+    if (!gave_up->reason)
+        return json_null();
+    json_t *object = json_frame(&gave_up->frame);
+    SET("reason", json_text(gave_up->reason));
+    SET("text", json_text(gave_up->text));
+    SET("pc", json_address(gave_up->pc));
+    SET("instruction", json_text(gave_up->instruction));
+    return object;
+}
+
 static json_t *json_device(const struct finding *finding) {
     return json_pack("{s:o, s:s?, s:o}", "index", json_count(finding->device.index), "name",
                      finding->device.name, "arch", json_count(finding->device.arch));
@@ -168,6 +181,7 @@ static json_t *json_finding(const struct finding *finding) {
     SET("tensor", json_tensor(&finding->tensor));
     SET("details", LIST_OF(finding->details, json_detail));
     SET("method", json_text(finding->method));
+    SET("gave_up", json_giving_up(&finding->gave_up));
     SET("assumptions", LIST_OF(finding->assumptions, json_text_at));
     SET("hints", LIST_OF(finding->hints, json_hint));
     SET("ranking", json_ranking(finding));

@@ -64,6 +64,13 @@ static void write_source(struct page *page, const struct finding *finding) {
         page_row(page, "", "and %zu more; --verbose shows them", finding->frames.count - shown);
 }
 
+static const char *argument_text(struct page *page, struct maybe argument, struct maybe member) {
+    return member.known
+               ? arena_format(&page->arena, "the pointer at byte %" PRIu64 " of argument %" PRIu64,
+                              member.value, argument.value)
+               : arena_format(&page->arena, "argument %" PRIu64, argument.value);
+}
+
 static void write_access(struct page *page, const struct finding *finding) {
     const struct access_facts *access = &finding->access;
     if (finding->exception && !class_is_assert(finding->class))
@@ -73,8 +80,8 @@ static void write_access(struct page *page, const struct finding *finding) {
     if (access->address.known)
         text_add(&text, "0x%" PRIx64, access->address.value);
     if (access->argument.known)
-        text_add(&text, "%sfrom argument %" PRIu64, text.length ? ", " : "",
-                 access->argument.value);
+        text_add(&text, "%sfrom %s", text.length ? ", " : "",
+                 argument_text(page, access->argument, access->member_offset));
     if (access->argument.known && access->region_start.known)
         text_add(&text, ", which points into 0x%" PRIx64 "..0x%" PRIx64, access->region_start.value,
                  access->region_start.value + access->region_size.value);
@@ -172,14 +179,8 @@ static void write_offenders(struct page *page, const struct finding *finding) {
     text_add(&text, "%s", tensor_type_label(&page->arena, first->dtype, &finding->tensor));
     if (finding->tensor.address.known)
         text_add(&text, " at 0x%" PRIx64, finding->tensor.address.value);
-    if (first->argument.value < finding->kernel.arguments.count && first->argument.known) {
-        const struct argument *argument = &finding->kernel.arguments.items[first->argument.value];
-        if (argument->size > sizeof(uint64_t))
-            text_add(&text, ", the pointer at byte %" PRIu64 " of argument %u",
-                     first->parameter_offset.value - argument->offset, argument->index);
-        else
-            text_add(&text, ", argument %u", argument->index);
-    }
+    if (first->argument.known)
+        text_add(&text, ", %s", argument_text(page, first->argument, first->member_offset));
     page_row(page, fits_label ? name : "data", "%s", text_string(&text));
     write_outliers(page, finding);
     ARRAY_FOR_EACH(other, finding->offenders)
@@ -187,6 +188,17 @@ static void write_offenders(struct page *page, const struct finding *finding) {
             !maybe_equal(other->parameter_offset, first->parameter_offset))
             page_row(page, "also", "%s = %s went into it", offender_label(&page->arena, other),
                      other->value);
+}
+
+static void write_giving_up(struct page *page, const struct giving_up *gave_up) {
+    if (!gave_up->reason)
+        return;
+    page_row(page, "gave up", "%s", gave_up->text);
+    if (gave_up->instruction)
+        page_row(page, "", "at %s%s", gave_up->instruction,
+                 gave_up->frame.file
+                     ? place_text(page, gave_up->frame.file, gave_up->frame.line)
+                     : arena_format(&page->arena, "   0x%" PRIx64, gave_up->pc.value));
 }
 
 static void write_finding(struct page *page, const struct report *report,
@@ -202,6 +214,7 @@ static void write_finding(struct page *page, const struct report *report,
     write_process_rows(page, finding);
     if (finding->method)
         page_row(page, "basis", "%s", finding->method);
+    write_giving_up(page, &finding->gave_up);
     ARRAY_FOR_EACH(assumption, finding->assumptions)
         page_row(page, assumption == finding->assumptions.items ? "assumes" : "", "%s",
                  *assumption);

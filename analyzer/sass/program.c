@@ -55,6 +55,17 @@ static void relocate(struct instruction *instruction, const struct relocation *r
     }
 }
 
+struct position program_position_of(struct program *program,
+                                    const struct instruction *instruction) {
+    uint32_t index = instruction->offset / INSTRUCTION_SIZE;
+    for (size_t i = 0; i < program->cubin->section_count; i++) {
+        struct code *code = program->codes[i];
+        if (code && index < code->count && code->decoded[index] == instruction)
+            return (struct position){code, index};
+    }
+    return (struct position){0};
+}
+
 const struct instruction *instruction_at(struct position position) {
     struct code *code = position.code;
     if (code->decoded[position.index])

@@ -37,6 +37,8 @@ void program_init(struct program *program, struct cubin *cubin, const char *kern
 void program_deinit(struct program *program);
 
 struct position program_position(struct program *program, uint64_t address);
+// Of an instruction that instruction_at() has returned.
+struct position program_position_of(struct program *program, const struct instruction *instruction);
 const struct instruction *instruction_at(struct position position);
 uint64_t position_address(struct position position);
 const struct symbol *position_function(struct position position);

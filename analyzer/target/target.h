@@ -60,6 +60,20 @@ struct sm {
     uint32_t exception;
     bool has_error_pc;
     uint64_t error_pc;
+    const char *exception_text; // the driver's own words; NULL or empty if it has none
+    bool has_target_block;
+    struct dim3 target_block; // whose shared memory a cluster exception is about
+};
+
+// Who has to arrive at the barrier that a warp waits at.
+enum barrier_scope {
+    BARRIER_NONE, // or not recorded
+    BARRIER_WARP,
+    BARRIER_WARP_GROUP,
+    BARRIER_BLOCK,
+    BARRIER_CLUSTER,
+    BARRIER_GRID,
+    BARRIER_SCOPE_COUNT
 };
 
 struct warp {
@@ -70,6 +84,9 @@ struct warp {
     bool is_broken, has_error_pc;
     uint64_t error_pc;
     struct place handle, block_handle;
+    uint32_t lanes_in_driver; // those that have called one of its routines, such as the assert's
+    enum barrier_scope barrier_scope;
+    const char *barrier_text; // the driver's own words; NULL or empty if it has none
 };
 
 struct lane {
@@ -77,6 +94,7 @@ struct lane {
     struct dim3 thread;
     uint64_t pc;
     struct place handle;
+    bool is_in_driver; // the driver says so, wherever `pc` is
 };
 
 struct thread {

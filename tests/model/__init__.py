@@ -6,9 +6,9 @@ realistic registers; if it does not fail where the scenario says, generation sto
 No real dump was available, so what a driver might do either way is varied (shape.py).
 
     binaries      toolchain, libtorch, elf, cubin
-    interpreter   sass, memory, launch, lane, opcodes, warp
+    interpreter   sass, memory, launch, lane, opcodes, float_opcodes, collectives, warp
     dump          dump, dump_writer, shape
-    staging       scene, failed_assert, bad_access, expected, recipe
+    staging       scene, failed_assert, bad_access, run_on, expected, recipe
     sets          kernel_set, form_cases, access_forms, torch_set, torch_access,
                   triton_cases, big_cases
 """

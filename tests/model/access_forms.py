@@ -3,7 +3,8 @@
 import struct
 
 from .access_cases import BAD_INDEX, some_warp, wild_index
-from .bad_access import Aftermath, BadAccess, Culprit
+from .bad_access import BadAccess, Culprit
+from .run_on import Aftermath
 from .dump import Code
 from .memory import STACK_TOP
 from .recipe import ALL_SKIPS, NO_GLOBAL_MEMORY, variants

@@ -82,6 +82,7 @@ class _SectionBuilder:
 
     def __init__(self, dump: Dump) -> None:
         self.dump, self.shape, self.launch = dump, dump.shape, dump.launch
+        self._gpus = [dump, dump.other_gpu] if dump.other_gpu else [dump]
         self.gpu = GPUS[dump.arch]
         self.sections: list[Section] = []
         self.strings = bytearray(1)
@@ -111,6 +112,8 @@ class _SectionBuilder:
         return part not in self.shape.skip
 
     def _string(self, text: str) -> int:
+        if not text:
+            return 0
         offset = len(self.strings)
         self.strings += text.encode() + b"\0"
         return offset
@@ -157,7 +160,8 @@ class _SectionBuilder:
         )
         kept = [
             region
-            for region in self.dump.regions
+            for dump in self._gpus
+            for region in dump.regions
             if region.is_dumped
             and (keeps_banks if region.is_constant_bank else self._keeps(Skip.GLOBAL_MEMORY))
         ]
@@ -200,8 +204,10 @@ class _SectionBuilder:
             ],
             "dev",
         )
+        running = {self.shape.device + i: dump for i, dump in enumerate(self._gpus)}
         for device in devices:
-            if device.index == self.shape.device:
+            if device.index in running:
+                self.dump, self.launch = running[device.index], running[device.index].launch
                 self._add_context(device)
                 self._add_grid(device)
                 self._add_sms(device, self.dump.sms)
@@ -269,7 +275,15 @@ class _SectionBuilder:
 
     def _add_sms(self, device: Row, sms: list[SmRecord]) -> None:
         rows = [
-            (number, sm.exception, sm.error_pc is not None, sm.error_pc or 0, 0, 0, 0, 0, 0)
+            (
+                number,
+                sm.exception,
+                sm.error_pc is not None,
+                sm.error_pc or 0,
+                sm.target_block is not None,
+                *(sm.target_block or (0, 0, 0)),
+                self._string(sm.exception_text),
+            )
             for number, sm in enumerate(sms)
         ]
         for sm_row, sm in zip(self._table("smtbl", device, rows, "sm"), sms):
@@ -301,8 +315,8 @@ class _SectionBuilder:
                     active,
                     valid ^ 0xFFFFFFFF,
                     0,
-                    0,
-                    0,
+                    warp.barrier_scope,
+                    self._string(warp.barrier_text),
                 )
             )
         for row, warp in zip(self._table("wptbl", owner, rows, "wp"), block.warps):

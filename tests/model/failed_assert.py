@@ -11,13 +11,14 @@ from .launch import Dim3
 from .opcodes import from_generic
 from .sass import INSTRUCTION_SIZE, Register
 from .scene import Buffer, ScenarioError, Scene, Thread, thread_facts
-from .warp import Reason
+from .warp import Block, Reason
 
 INDEX = ("assert.index",)
 LABEL = ("assert.class-index", "assert.index")
 RANGE = ("assert.value-range",)
 MOST_GUILTY_WARPS = 8
-CONDITION_REGISTER, LINE_REGISTER, RETURN_REGISTERS = Register(4), Register(8), (20, 21)
+CONDITION_REGISTER, FILE_REGISTER, LINE_REGISTER = Register(4), Register(6), Register(8)
+RETURN_REGISTERS = (20, 21)
 
 
 def scratch_registers(arch: int) -> list[int]:
@@ -84,22 +85,13 @@ class FailedAssert:
             for lane in stop.lanes:
                 self._check_arrival(lane, line)
             asserting[warp] = stop.lanes
-            if scene.shape.clobbered:
-                _clobber(scene, stop.lanes)
-        record = scene.record(block)
-        for warp, lanes in asserting.items():
-            _mark_asserting(scene, record, warp, {lane.number for lane in lanes})
-        scene.busy_sms.append(
-            SmRecord([record], Code.ASSERT if scene.shape.sm_records_assert else Code.NONE)
-        )
+        record_assert(scene, block, asserting)
         return [lane for lanes in asserting.values() for lane in lanes]
 
     def _check_arrival(self, lane: Lane, line: int) -> None:
         if Thread.of(lane) not in self.culprits:
             raise ScenarioError(f"innocent {Thread.of(lane)} asserts")
-        space, address = from_generic(lane.read(CONDITION_REGISTER, 64))
-        text = lane.memory(space).find(address).read(address, 512).partition(b"\0")[0].decode()
-        reached = text, lane.read(LINE_REGISTER)
+        reached = string_at(lane, CONDITION_REGISTER), lane.read(LINE_REGISTER)
         if reached != (self.condition, line):
             raise ScenarioError(f"reached the assert {reached}, not {self.condition, line}")
 
@@ -139,6 +131,23 @@ class FailedAssert:
             expected.add_hints(["head-too-small"], derivable=False)
         if any(self.data[index] in (-1, 255) for index in indices):
             expected.add_hints(["void-label"], derivable=False)
+
+
+def string_at(lane: Lane, pointer: Register) -> str:
+    space, address = from_generic(lane.read(pointer, 64))
+    return lane.memory(space).find(address).read(address, 1024).partition(b"\0")[0].decode()
+
+
+def record_assert(scene: Scene, block: Block, asserting: dict[int, list[Lane]]) -> None:
+    """`asserting` has the lanes of each warp that stand before the call."""
+    for lanes in asserting.values() if scene.shape.clobbered else []:
+        _clobber(scene, lanes)
+    record = scene.record(block)
+    for warp, lanes in asserting.items():
+        _mark_asserting(scene, record, warp, {lane.number for lane in lanes})
+    scene.busy_sms.append(
+        SmRecord([record], Code.ASSERT if scene.shape.sm_records_assert else Code.NONE)
+    )
 
 
 def _preserves(lane: Lane, element: bytes) -> bool:

@@ -59,20 +59,24 @@ class Package:
 
 
 def cubins_in(library: Path, wanted_arch: int) -> Iterator[bytes]:
-    codecs = toolchain.installed("cuda/lib")
     with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        for at in _fatbin_entries(data):
-            kind, header, padded, packed, arch, flags, size = FATBIN_ENTRY.unpack_from(data, at)
-            if kind == KIND_ELF and arch == wanted_arch:
-                payload = data[at + header : at + header + padded]
-                compressed = flags & (FLAG_LZ4 | FLAG_ZSTD)
-                yield _decompress(codecs, payload[:packed], flags, size) if compressed else payload
+        section = next(s for s in elf.read_sections(data) if s.name == ".nv_fatbin")
+        yield from cubins_of_fatbins(data, range(section.offset, section.offset + section.size), wanted_arch)
 
 
-def _fatbin_entries(library: mmap.mmap) -> Iterator[int]:
-    section = next(s for s in elf.read_sections(library) if s.name == ".nv_fatbin")
-    at = section.offset
-    while at + FATBIN_HEADER.size <= section.offset + section.size:
+def cubins_of_fatbins(data: bytes | mmap.mmap, span: range, wanted_arch: int) -> Iterator[bytes]:
+    codecs = toolchain.installed("cuda/lib")
+    for at in _fatbin_entries(data, span):
+        kind, header, padded, packed, arch, flags, size = FATBIN_ENTRY.unpack_from(data, at)
+        if kind == KIND_ELF and arch == wanted_arch:
+            payload = data[at + header : at + header + padded]
+            compressed = flags & (FLAG_LZ4 | FLAG_ZSTD)
+            yield _decompress(codecs, payload[:packed], flags, size) if compressed else payload
+
+
+def _fatbin_entries(library: bytes | mmap.mmap, span: range) -> Iterator[int]:
+    at = span.start
+    while at + FATBIN_HEADER.size <= span.stop:
         magic, header_size, size = FATBIN_HEADER.unpack_from(library, at)
         if magic != FATBIN_MAGIC:  # padding
             at += 8

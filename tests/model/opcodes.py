@@ -1,9 +1,9 @@
-"""What each data instruction does to one lane. Control flow and exchanges are in warp.py.
+"""What each memory and integer instruction does to one lane.
 
-Only what the scenarios need is here; anything else raises NotImplementedError.
+Floating point is in float_opcodes.py, exchanges in collectives.py and control flow in warp.py.
+Only what the tests need is here; anything else raises NotImplementedError.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ HANDLERS: dict[str, Handler] = {}
 # opcode -> address space; None is a generic address
 LOADS = {"LDG": "global", "LDS": "shared", "LDL": "local", "LD": None}
 STORES = {"STG": "global", "STS": "shared", "STL": "local", "ST": None}
-ATOMICS = {"RED": "global", "REDG": "global", "ATOMG": "global", "ATOM": None}
+ATOMICS = {"RED": "global", "REDG": "global", "ATOMG": "global", "ATOMS": "shared", "ATOM": None}
 COPIES = {"LDGSTS": "global"}
 MEMORY_OPCODES = LOADS | STORES | ATOMICS | COPIES
 
@@ -79,7 +79,7 @@ class Access:
 
 
 def access_of(lane: Lane, instruction: Instruction) -> Access:
-    opcode, size = instruction.opcode, instruction.bits // 8
+    opcode, size = instruction.opcode, 8 if instruction.has("F64") else instruction.bits // 8
     space = MEMORY_OPCODES[opcode]
     address = lane.address(instruction.address, 24 if space in ("shared", "local") else 64)
     if space is None:
@@ -122,18 +122,34 @@ def _store(lane: Lane, instruction: Instruction) -> None:
     access_of(lane, instruction).store(lane.read(instruction.operands[1], instruction.bits))
 
 
+ATOMIC_FUNCTIONS: dict[str, Callable[..., int]] = {
+    "ADD": operator.add,
+    "MIN": min,
+    "MAX": max,
+    "AND": operator.and_,
+    "OR": operator.or_,
+    "XOR": operator.xor,
+    "EXCH": lambda _, new: new,
+    "CAS": lambda old, expected, new: new if old == expected else old,
+}
+
+
 @handles(*ATOMICS)
-def _atomic_add(lane: Lane, instruction: Instruction) -> None:
-    if not instruction.has("ADD") or instruction.has("F16x2", "F64"):
+def _atomic(lane: Lane, instruction: Instruction) -> None:
+    names = [name for name in ATOMIC_FUNCTIONS if instruction.has(name)]
+    if not names or instruction.has("F16x2", "BF16x2", "F32x2", "F32x4", "POPC"):
         raise NotImplementedError(instruction.text)
-    access = access_of(lane, instruction)
-    old, term = access.load(), lane.read(instruction.operands[-1], instruction.bits)
-    access.store(
-        from_float(to_float(old) + to_float(term)) if instruction.has("F32") else old + term
-    )
-    if instruction.opcode.startswith("ATOM"):
-        lane.write(instruction.operands[0], True)
-        lane.write(instruction.operands[1], old, instruction.bits)
+    access, operands = access_of(lane, instruction), instruction.operands
+    at, bits = operands.index(instruction.address), 8 * access.size
+    signed = instruction.has("S32", "S64")
+    old = to_signed(access.load(), bits) if signed else access.load()
+    terms = [lane.read_integer(term, bits, signed) for term in operands[at + 1 :]]
+    if instruction.has("F32", "F64"):
+        access.store(from_float(to_float(old, bits) + to_float(terms[0], bits), bits))
+    else:
+        access.store(ATOMIC_FUNCTIONS[names[0]](old, *terms))
+    for result in operands[:at]:
+        lane.write(result, True if isinstance(result, Predicate) else old, bits)
 
 
 # Moves
@@ -141,8 +157,10 @@ def _atomic_add(lane: Lane, instruction: Instruction) -> None:
 
 @handles("MOV", "R2UR")
 def _move(lane: Lane, instruction: Instruction) -> None:
-    target, source = instruction.operands[:2]
+    *flags, target, source = instruction.operands[: 2 + isinstance(instruction.operands[0], Predicate)]
     lane.write(target, lane.read(source, instruction.bits), instruction.bits)
+    for flag in flags:  # whether the lanes differ
+        lane.write(flag, False)
 
 
 @handles("S2R", "S2UR", "CS2R")
@@ -180,7 +198,23 @@ def _permute_bytes(lane: Lane, instruction: Instruction) -> None:
 def _pack_predicates(lane: Lane, instruction: Instruction) -> None:
     target, _, background, wanted = instruction.operands
     packed = sum(lane.own.predicates[number] << number for number in range(TRUE_PREDICATE))
-    lane.write(target, packed & lane.read(wanted) | lane.read(background) & ~lane.read(wanted))
+    shift = next((8 * byte for byte in (1, 2, 3) if instruction.has(f"B{byte}")), 0)
+    place = lane.read(wanted) << shift
+    lane.write(target, packed << shift & place | lane.read(background) & ~place)
+
+
+@handles("R2P")
+def _unpack_predicates(lane: Lane, instruction: Instruction) -> None:
+    _, source, wanted = instruction.operands
+    for number in range(TRUE_PREDICATE):
+        if lane.read(wanted) >> number & 1:
+            lane.own.predicates[number] = bool(lane.read(source) >> _byte_shift(source) + number & 1)
+
+
+def _byte_shift(operand: Operand) -> int:
+    """Of an operand such as R2.B1."""
+    suffix = getattr(operand, "suffix", "")
+    return 8 * int(suffix[1]) if suffix.startswith("B") else 0
 
 
 # Integer arithmetic
@@ -263,15 +297,62 @@ def _absolute(lane: Lane, instruction: Instruction) -> None:
     lane.write(target, abs(lane.read_integer(source, 32, signed=True)))
 
 
+@handles("POPC")
+def _count_bits(lane: Lane, instruction: Instruction) -> None:
+    target, source = instruction.operands
+    lane.write(target, lane.read(source).bit_count())
+
+
+@handles("BREV")
+def _reverse_bits(lane: Lane, instruction: Instruction) -> None:
+    target, source = instruction.operands
+    lane.write(target, int(f"{lane.read(source):032b}"[::-1], 2))
+
+
+@handles("FLO")
+def _find_leading_one(lane: Lane, instruction: Instruction) -> None:
+    target, source = instruction.operands
+    value = lane.read_integer(source, 32, not instruction.has("U32"))
+    position = (~value if value < 0 else value).bit_length() - 1
+    lane.write(target, 31 - position if instruction.has("SH") and position >= 0 else position)
+
+
+@handles("BMSK")
+def _bit_mask(lane: Lane, instruction: Instruction) -> None:
+    target, *numbers = instruction.operands
+    first, count = (
+        lane.read(number) % 32 if instruction.has("W") else min(lane.read(number), 32)
+        for number in numbers
+    )
+    lane.write(target, mask(count) << first)
+
+
 @handles("IMNMX", "VIMNMX", "VIADDMNMX")
 def _minimum_or_maximum(lane: Lane, instruction: Instruction) -> None:
     operands, bits = instruction.operands, instruction.bits
+    if instruction.has("S16x2", "U16x2"):
+        _minimum_or_maximum_of_halves(lane, instruction)
+        return
     target, *sources = [operand for operand in operands if not isinstance(operand, Predicate)]
     last_source = max(i for i, operand in enumerate(operands) if operand is sources[-1])
     signed = not instruction.has("U32", "U64")
     *terms, other = [lane.read_integer(source, bits, signed) for source in sources]
     first = to_signed(sum(terms), bits) if signed else sum(terms) & mask(bits)
-    lane.write(target, (min if lane.test(operands[last_source + 1]) else max)(first, other), bits)
+    chosen = (min if lane.test(operands[last_source + 1]) else max)(first, other)
+    lane.write(target, max(chosen, 0) if instruction.has("RELU") else chosen, bits)
+
+
+def _minimum_or_maximum_of_halves(lane: Lane, instruction: Instruction) -> None:
+    target, *sources, takes_minimum = instruction.operands
+    result = 0
+    for shift in (0, 16):
+        *terms, other = (lane.read(source) >> shift for source in sources)
+        halves = [
+            to_signed(half, 16) if instruction.has("S16x2") else half & mask(16)
+            for half in (sum(terms), other)
+        ]
+        result |= ((min if lane.test(takes_minimum) else max)(halves) & mask(16)) << shift
+    lane.write(target, result)
 
 
 @handles("VIMNMX3")
@@ -304,12 +385,15 @@ def _logic(lane: Lane, instruction: Instruction) -> None:
 @handles("PLOP3")
 def _predicate_logic(lane: Lane, instruction: Instruction) -> None:
     first, second, *sources, first_table, second_table = instruction.operands
-    inputs = [int(lane.test(source)) for source in sources]
+    inputs = [
+        int(lane.test(source)) if isinstance(source, Predicate) else lane.read(source) >> 31
+        for source in sources
+    ]
     lane.write(first, _truth_table(lane.read(first_table), *inputs) & 1)
     lane.write(second, _truth_table(lane.read(second_table), *inputs) & 1)
 
 
-def _write_comparison(lane: Lane, instruction: Instruction, outcome: bool) -> None:
+def write_comparison(lane: Lane, instruction: Instruction, outcome: bool) -> None:
     combine = (
         operator.and_
         if instruction.has("AND")
@@ -331,96 +415,7 @@ def _compare_integers(lane: Lane, instruction: Instruction) -> None:
     outcome = COMPARISONS[instruction.modifiers[0]](left, right)
     if instruction.has("EX") and left == right:  # equal high words: the low words decide
         outcome = lane.test(instruction.operands[5])
-    _write_comparison(lane, instruction, outcome)
-
-
-@handles("FSETP", "DSETP")
-def _compare_floats(lane: Lane, instruction: Instruction) -> None:
-    bits, test = 64 if instruction.opcode == "DSETP" else 32, instruction.modifiers[0]
-    left, right = (lane.read_float(source, bits) for source in instruction.operands[2:4])
-    if math.isnan(left) or math.isnan(right):
-        outcome = test == "NAN" or test.endswith("U")
-    else:
-        outcome = test == "NUM" or test != "NAN" and COMPARISONS[test[:2]](left, right)
-    _write_comparison(lane, instruction, outcome)
-
-
-# Floating point
-
-FLOAT_FUNCTIONS: dict[str, Callable[..., float]] = {
-    "FADD": operator.add,
-    "FMUL": operator.mul,
-    "FFMA": lambda a, b, c: a * b + c,
-    "DADD": operator.add,
-    "DMUL": operator.mul,
-}
-
-
-@handles(*FLOAT_FUNCTIONS)
-def _float_arithmetic(lane: Lane, instruction: Instruction) -> None:
-    target, *sources = instruction.operands
-    opcode = instruction.opcode.removeprefix("U")
-    bits = 64 if opcode.startswith("D") else 32
-    result = FLOAT_FUNCTIONS[opcode](*(lane.read_float(source, bits) for source in sources))
-    lane.write(target, from_float(result, bits), bits)
-
-
-@handles("FSEL", "FMNMX")
-def _choose_float(lane: Lane, instruction: Instruction) -> None:
-    target, left, right, condition = instruction.operands
-    choices = [lane.read_float(left), lane.read_float(right)]
-    if instruction.opcode == "FMNMX":
-        choices.sort()
-    lane.write(target, from_float(choices[0 if lane.test(condition) else 1]))
-
-
-@handles("FCHK")
-def _check_division(lane: Lane, instruction: Instruction) -> None:
-    lane.write(instruction.operands[0], False)  # the fast path suits all the data we plant
-
-
-@handles("MUFU")
-def _transcendental(lane: Lane, instruction: Instruction) -> None:
-    target, source = instruction.operands
-    if not instruction.has("RCP"):
-        raise NotImplementedError(instruction.text)
-    number = lane.read_float(source)
-    lane.write(target, from_float(1 / number if number else math.inf))
-
-
-@handles("I2F", "I2FP")
-def _integer_to_float(lane: Lane, instruction: Instruction) -> None:
-    target, source = instruction.operands
-    value = lane.read_integer(source, instruction.bits, not instruction.has("U16", "U32", "U64"))
-    nearest = from_float(float(value))
-    lane.write(target, nearest + (instruction.has("RP") and 0 < to_float(nearest) < value))
-
-
-@handles("F2I")
-def _float_to_integer(lane: Lane, instruction: Instruction) -> None:
-    target, source = instruction.operands
-    if not (instruction.has("TRUNC") and instruction.has("U32", "U64")):
-        raise NotImplementedError(instruction.text)
-    number = lane.read_float(source)
-    value = 0 if math.isnan(number) else int(max(0, min(number, mask(instruction.bits))))
-    lane.write(target, value, instruction.bits)
-
-
-@handles("HADD2")
-def _half_to_float(lane: Lane, instruction: Instruction) -> None:
-    target, left, right = instruction.operands
-    if not instruction.has("F32"):
-        raise NotImplementedError(instruction.text)
-    lane.write(target, from_float(lane.read_float(left, 16) + lane.read_float(right, 16)))
-
-
-@handles("HFMA2")
-def _constant_from_halves(lane: Lane, instruction: Instruction) -> None:
-    """`HFMA2 Rd, -RZ, RZ, high, low` is how the compiler loads a constant on an idle pipe."""
-    if "-RZ, RZ," not in instruction.text:
-        raise NotImplementedError(instruction.text)
-    high, low = (from_float(lane.read_float(half), 16) for half in instruction.operands[3:])
-    lane.write(instruction.operands[0], high << 16 | low)
+    write_comparison(lane, instruction, outcome)
 
 
 @handles("BMOV")
@@ -440,6 +435,9 @@ def _move_barrier(lane: Lane, instruction: Instruction) -> None:
     "CGAERRBAR",
     "DEPBAR",
     "LDGDEPBAR",
+    "CCTL",
+    "ACQBULK",
+    "PREEXIT",
 )
 def _no_effect(lane: Lane, instruction: Instruction) -> None:
     pass

@@ -23,6 +23,7 @@ from .warp import Block, Warp
 
 KERNELS = Path(__file__).resolve().parents[2] / "kernels"
 POOL_SIZE, POOL_ALIGNMENT, LARGEST_POOLED = 2 << 20, 512, 256 << 10
+CODE_ROOM = 256 << 20
 UNIFORM_REGISTERS = 64
 HALF = "e"  # the one element type that `array` lacks
 
@@ -93,6 +94,8 @@ class Scene:
         self.bank_regions: dict[int, Region] = {}
         self._next_code = 0x7A0000000000 + (rng.getrandbits(18) << 21)
         self._next_heap = 0x7E0000000000 + (rng.getrandbits(18) << 21)
+        if shape.memory_base is not None:
+            self._next_code, self._next_heap = shape.memory_base, shape.memory_base + CODE_ROOM
         self._pool = self.region(POOL_SIZE, rng.randbytes(POOL_SIZE)) if shape.pooled else None
         self._pool_used = 0
 
@@ -262,6 +265,7 @@ class Scene:
 
     def record_exception(self, warp: Warp, code: Code, error_pc: int) -> None:
         """Every active lane carries the code, guilty or not; in some shapes none does."""
+        error_pc = error_pc if self.shape.has_error_pc else None
         block = self.record(warp.block)
         record = block.warp(warp.index)
         record.error_pc = error_pc

@@ -61,6 +61,9 @@ class Shape:
     lanes_carry_code: bool  # if not, only the warp's errorPC and the SM's row tell
     mmu_fault: bool  # reported as Warp MMU Fault rather than Warp Illegal Address
     load_completes: bool  # a faulting load still writes its destination
+    has_error_pc: bool = True
+    # Where the driver has put things. By default, buffers lie at 0x7e... and code at 0x7a....
+    memory_base: int | None = None
 
     @classmethod
     def draw(cls, rng: Random, arch: int, **fixed: object) -> "Shape":
@@ -108,6 +111,7 @@ class Shape:
             "headers first": self.headers_first,
             "lazy loading": self.lazy_loading,
             "extended numbering": self.extended_numbering,
+            "no error PC": not self.has_error_pc,
             "no global memory": not self.has_global_memory,
             "no parameters": not self.has_parameters,
         }

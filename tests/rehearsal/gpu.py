@@ -1,0 +1,201 @@
+"""Plays the GPU and the driver inside a job: interprets its launches, and dumps when one fails."""
+
+import ctypes
+import hashlib
+import math
+import os
+import resource
+import socket
+import sys
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from model import libtorch, opcodes, toolchain
+from model.cubin import Cubin
+from model.dump_writer import write_dump
+from model.failed_assert import (
+    CONDITION_REGISTER,
+    FILE_REGISTER,
+    LINE_REGISTER,
+    record_assert,
+    string_at,
+)
+from model.launch import Dim3, unflatten
+from model.memory import Region
+from model.run_on import Aftermath, exception_for, run_past_fault
+from model.scene import Binary, Scene
+from model.shape import Shape, Skip
+from model.warp import Reason, Stop, Warp
+
+ARCH = 90
+# The interpreter is slow. So of a kernel that has no assert, only the blocks with its first so many
+# threads are run, and the rest of its output stays as it was.
+MOST_UNCHECKED_THREADS = int(os.environ.get("REHEARSAL_THREADS", 2048))
+MOST_SECONDS = 120
+RUNTIME = ctypes.CDLL("libcuda.so.1")
+
+
+class Configuration(ctypes.Structure):
+    _fields_ = [
+        ("grid", ctypes.c_uint * 3),
+        ("block", ctypes.c_uint * 3),
+        ("shared", ctypes.c_size_t),
+    ]
+
+
+@dataclass(frozen=True)
+class KernelCall:
+    cubin: Cubin
+    name: str
+    grid: Dim3
+    block: Dim3
+    shared: int
+    arguments: list[bytes]
+
+
+class LiveRegion(Region):
+    """The job's own memory."""
+
+    def write(self, address: int, data: bytes) -> None:
+        ctypes.memmove(address, data, len(data))
+
+
+graph: list[KernelCall] = []  # the one that was captured last
+
+
+def live_regions() -> list[Region]:
+    count = ctypes.c_uint64.in_dll(RUNTIME, "region_count").value
+    return [
+        LiveRegion(start, size, memoryview((ctypes.c_char * size).from_address(start)).cast("B"))
+        for start, size in (ctypes.c_uint64 * 2 * count).in_dll(RUNTIME, "regions")
+        if size
+    ]
+
+
+@cache
+def cubin_of(fatbin: int) -> Cubin:
+    layout = libtorch.FATBIN_HEADER
+    _, header_size, size = layout.unpack(ctypes.string_at(fatbin, layout.size))
+    data = ctypes.string_at(fatbin, header_size + size)
+    return Cubin(
+        toolchain.cached(
+            f"cubins/job-{hashlib.sha256(data).hexdigest()[:16]}.cubin",
+            lambda path: path.write_bytes(next(libtorch.cubins_of_fatbins(data, range(len(data)), ARCH))),
+        )
+    )
+
+
+def record_failure(scene: Scene, warp: Warp, stop: Stop) -> None:
+    if stop.reason is Reason.FAULT:
+        code = exception_for(scene, opcodes.access_of(stop.lanes[0], warp.next_instruction()))
+        error_pc = stop.lanes[0].pc
+        run_past_fault(scene, warp, stop.lanes, Aftermath.ANY)
+        scene.record_exception(warp, code, error_pc)
+        return
+    for lane in stop.lanes:
+        block, thread = (",".join(map(str, place)) for place in (lane.block, lane.thread))
+        print(
+            f"{string_at(lane, FILE_REGISTER)}:{lane.read(LINE_REGISTER)}: operator(): "
+            f"block: [{block}], thread: [{thread}] "
+            f"Assertion `{string_at(lane, CONDITION_REGISTER)}` failed.",
+            file=sys.__stderr__,
+            flush=True,
+        )
+    record_assert(scene, warp.block, {warp.index: stop.lanes})
+
+
+def dump(scene: Scene) -> None:
+    path = os.environ.get("CUDA_COREDUMP_FILE", "core_%t_%h_%p.nvcudmp")
+    for code, value in ("%h", socket.gethostname()), ("%p", os.getpid()), ("%t", int(time.time())):
+        path = path.replace(code, str(value))
+    for region in scene.memory.regions:
+        region.data = bytearray(bytes(region.data).rstrip(b"\0"))
+    write_dump(scene.finish(), Path(path))
+
+
+def scene_for(call: KernelCall) -> Scene:
+    words = os.environ.get("CUDA_COREDUMP_GENERATION_FLAGS", "").upper().split(",")
+    skip = Skip(sum(flag for flag in Skip if f"SKIP_{flag.name}" in words))
+    alone = {"device": 0, "devices": 1, "other_modules": 0, "other_warps": 0, "pooled": False}
+    shape = Shape.draw(
+        Random(call.name), ARCH, driver=580, skip=skip, lazy_loading=True, clobbered=True, **alone
+    )
+    scene = Scene(Binary(ARCH, lambda: call.cubin.path), shape, Random(call.name))
+    scene.memory.regions += live_regions()
+    scene.start(
+        call.name,
+        call.arguments,
+        grid=call.grid,
+        block=call.block,
+        dynamic_shared=call.shared,
+        is_mangled=False,
+    )
+    return scene
+
+
+def interpret(call: KernelCall) -> bool:
+    """Whether the kernel failed."""
+    scene, blocks = scene_for(call), math.prod(call.grid)
+    if not call.cubin.calls_driver(call.name):
+        blocks = min(blocks, max(MOST_UNCHECKED_THREADS // math.prod(call.block), 1))
+    deadline = time.monotonic() + MOST_SECONDS
+    for linear in range(blocks):
+        block = scene.new_block(unflatten(linear, call.grid))
+        warps = [block.warp(index) for index in range(scene.launch.warps_per_block)]
+        while running := [warp for warp in warps if warp.live_lanes]:
+            for warp in running:
+                stop = warp.run()
+                if stop.reason in (Reason.ASSERT, Reason.FAULT):
+                    record_failure(scene, warp, stop)
+                    if os.environ.get("CUDA_ENABLE_COREDUMP_ON_EXCEPTION") == "1":
+                        dump(scene)
+                    return True
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"it ran for {MOST_SECONDS} s")
+            for warp in running:
+                warp.at_block_barrier.clear()
+    return False
+
+
+def run(call: KernelCall) -> bool:
+    try:
+        return interpret(call)
+    except Exception as error:  # most such kernels have no part in the planted failure
+        print(f"not run to its end: {call.name[:90]}: {error!r}", file=sys.stderr)
+        return False
+
+
+@ctypes.CFUNCTYPE(
+    ctypes.c_int,
+    ctypes.c_char_p,
+    ctypes.c_void_p,
+    ctypes.POINTER(Configuration),
+    ctypes.POINTER(ctypes.c_void_p),
+)
+def on_launch(name, fatbin, configuration, arguments):
+    cubin, shape = cubin_of(fatbin), configuration.contents
+    sizes = [size for _, size in cubin.kernel(f"^{name.decode()}$").parameters]
+    values = [ctypes.string_at(arguments[i], size) for i, size in enumerate(sizes)]
+    call = KernelCall(cubin, name.decode(), tuple(shape.grid), tuple(shape.block), shape.shared, values)
+    if not ctypes.c_int.in_dll(RUNTIME, "is_capturing").value:
+        return run(call)
+    graph.append(call)
+    return False
+
+
+@ctypes.CFUNCTYPE(ctypes.c_int)
+def on_graph_launch():
+    return any(map(run, graph))
+
+
+@ctypes.CFUNCTYPE(None)
+def on_capture():
+    graph.clear()
+
+
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+for hook in "on_launch", "on_graph_launch", "on_capture":
+    ctypes.c_void_p.in_dll(RUNTIME, hook).value = ctypes.cast(globals()[hook], ctypes.c_void_p).value
