@@ -17,6 +17,11 @@ bool address_is_stand_in(uint64_t address) {
     return address >> 56 == SECTION_STAND_INS >> 56 || address >> 56 == SYMBOL_STAND_INS >> 56;
 }
 
+bool cubin_has_stand_in(const struct cubin *cubin, uint64_t address) {
+    return cubin && ((address - SECTION_STAND_INS) >> 32 < cubin->section_count ||
+                     (address - SYMBOL_STAND_INS) >> 16 < cubin->symbol_count);
+}
+
 // The table is read in place, and not through libelf, because ptxas 13.5 does not align it.
 struct section_table {
     struct bytes headers;

@@ -46,7 +46,10 @@ void cubin_close(struct cubin *cubin);
 // Whether loaded code lies at `address`. Much cheaper than opening the image.
 bool image_has_code_at(struct bytes image, uint64_t address);
 
+// Whether an address that a cubin has given is made up.
 bool address_is_stand_in(uint64_t address);
+// The same for any address. A wild one can start as the made-up ones do. `cubin` may be NULL.
+bool cubin_has_stand_in(const struct cubin *cubin, uint64_t address);
 
 // These return NULL if there is none.
 struct cubin_section *cubin_section_named(const struct cubin *cubin, const char *prefix,

@@ -25,7 +25,6 @@ struct inquest {
 static void blame(struct inquest *inquest, struct element element) {
     element.basis =
         element.is_from_registers && !element.is_half_known ? BASIS_READ : element.basis;
-    element.has_value &= !element.may_have_changed || element.basis != BASIS_INFERRED;
     if (inquest->pass->is_one_of_several)
         element.index.known = element.patch.has_address = element.has_value = false;
     if (!element.has_value)
@@ -54,8 +53,13 @@ static struct element *loaded_pointer(struct inquest *inquest) {
             found = element;
     }
     free(addends.items);
-    if (found && !found->is_typed)
-        found->dtype = DTYPE_POINTER;
+    if (!found || found->is_typed)
+        return found;
+    // Without types, a null parameter and a small index look like an offset of 0 and a null entry.
+    if (inquest->pass->pointer.may_be_parameter && found->has_value &&
+        address_is_near_null(found->patch.value))
+        return NULL;
+    found->dtype = DTYPE_POINTER;
     return found;
 }
 

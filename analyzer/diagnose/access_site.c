@@ -83,13 +83,15 @@ static enum suspicion recorded_suspicion(struct recall *recall, enum read_status
 
 static enum suspicion suspicion_of_global(const struct access_site *site, uint64_t address,
                                           struct maybe pointer) {
+    if (cubin_has_stand_in(site->scene->cubin, address))
+        return SUSPICION_NONE;
     enum read_status status = presence(site, NULL, SPACE_GLOBAL, address);
     if (status == READ_OK)
         status = presence(site, NULL, SPACE_GLOBAL, address + site->size - 1);
     enum suspicion recorded = recorded_suspicion(&site->scene->recall, status, address, pointer);
-    if (recorded != SUSPICION_UNTOLD && !address_is_stand_in(address))
+    if (recorded != SUSPICION_UNTOLD)
         return recorded;
-    if (status == READ_OK || address_is_stand_in(address))
+    if (status == READ_OK)
         return SUSPICION_NONE;
     if (address_is_near_null(address) || address_is_impossible(address) ||
         (pointer.known && address_is_near_null(pointer.value)))

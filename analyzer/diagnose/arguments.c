@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "diagnose/whereabouts.h"
+#include "knowledge/members.h"
 
 enum {
     POINTER_SIZE = 8,
@@ -130,10 +131,7 @@ static void add_known_facts(const struct scene *scene, const struct argument *ar
                             uint32_t inside, struct parameter_facts *facts) {
     const struct known_tensor *tensor = facts->tensor =
         known_tensor_at(scene->known, facts->argument, inside);
-    // PyTorch's tensor structs start with their pointer.
-    bool is_tensor_struct =
-        scene->known && !inside && argument->type &&
-        (strstr(argument->type, "TensorInfo<") || strstr(argument->type, "Accessor<"));
+    bool is_tensor_struct = !inside && is_tensor_struct_type(argument->type);
     if (!tensor && !is_tensor_struct)
         return;
     facts->dtype = DTYPE_POINTER;
@@ -145,7 +143,7 @@ static void add_known_facts(const struct scene *scene, const struct argument *ar
         facts->pointee = dtype_of_template_argument(argument->type);
     else if (tensor->dtype)
         facts->pointee = tensor->dtype;
-    else if (tensor->name && tensor->extent == EXTENT_COUNT)
+    else if (tensor->name && scene->known->class == CLASS_ASSERT_VALUE_RANGE)
         facts->pointee = lambda_parameter_type(scene);
 }
 
@@ -163,6 +161,11 @@ struct parameter_facts parameter_at(const struct scene *scene, uint32_t offset) 
         facts.dtype = dtype_of_type(part->type);
         facts.pointee = dtype_behind_pointer(part->type);
     }
+    struct known_member member =
+        known_member_at(scene->arena, scene->name.full, argument, offset - argument->offset);
+    if (member.name)
+        facts = (struct parameter_facts){facts.argument, facts.member_offset, member.name,
+                                         DTYPE_POINTER, member.pointee};
     add_known_facts(scene, argument, offset - argument->offset, &facts);
     return facts;
 }

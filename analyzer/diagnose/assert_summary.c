@@ -116,7 +116,8 @@ void summarise_assert(const struct scene *scene, const struct inquiry *inquiry,
     AUTO_TEXT text = {0};
     if (inquiry->suspects.count && scene->known && !scene->known->condition &&
         finding->assertion.condition) {
-        text_add(&text, "a check that earlier kernels worked out has failed: %s",
+        text_add(&text, "a check that earlier kernels worked out has failed%s%s",
+                 *finding->assertion.condition ? ": " : "; it has no message",
                  finding->assertion.condition);
     } else if (inquiry->suspects.count) {
         add_offender(&text, scene, &inquiry->suspects.items[0], finding);
@@ -132,4 +133,17 @@ void summarise_assert(const struct scene *scene, const struct inquiry *inquiry,
                 arena_format(scene->arena, "%" PRIu64, inquiry->thread_bound.value);
     }
     finding->summary = arena_format(scene->arena, "%s", text_string(&text));
+}
+
+void summarise_total(const struct scene *scene, const struct known_assert *known,
+                     const struct inquiry *inquiry, struct finding *finding) {
+    finding->summary = known->verdict.meaning;
+    if (!known->before_total || !inquiry->total.known)
+        return;
+    finding->summary = arena_format(scene->arena, "%s%" PRId64 "%s%" PRId64, known->before_total,
+                                    (int64_t)inquiry->total.value, known->before_limit,
+                                    (int64_t)inquiry->limit.value);
+    finding->method =
+        arena_format(scene->arena, "replayed %s instructions", grouped_digits(inquiry->steps).text);
+    finding_assume(finding, "Memory has not changed since the thread read it.");
 }

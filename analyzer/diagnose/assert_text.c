@@ -59,6 +59,9 @@ static const char *replayed_string(struct scene *scene, const struct world *worl
     if (!value_is_known(low) || !value_is_known(high))
         return NULL;
     uint64_t address = (uint64_t)high->bits << 32 | low->bits;
+    struct bytes parameters = world->launch.thread.warp.grid->parameters;
+    if (address - PARAMETER_WINDOW < parameters.size)
+        return arena_printable(scene->arena, bytes_string(parameters, address - PARAMETER_WINDOW));
     enum space space = launch_resolve(&world->launch, &address);
     if (space == SPACE_LOCAL)
         return stored_string(scene, &world->trace, &machine->stores, address);

@@ -7,6 +7,8 @@ enum {
     OUTLIER_FACTOR = 1024
 };
 
+#define LARGER_THAN_ANY_ALLOCATION (UINT64_C(1) << 42)
+
 struct lineup {
     size_t count;
     struct pass passes[WARP_SIZE];
@@ -29,6 +31,10 @@ static bool is_active(const struct pass *pass) {
     return thread->warp.active_lanes >> thread->lane.number & 1;
 }
 
+static uint64_t reach_of(const struct pass *pass) {
+    return distance_between(pass->address.value, pass->pointer.value.value);
+}
+
 // Where memory ends is not known exactly, but the highest address is past the end if any is.
 static bool is_more_suspect(const struct pass *a, const struct pass *b) {
     // A lane's replay can show a bad pass that the lane itself has yet to make.
@@ -40,7 +46,9 @@ static bool is_more_suspect(const struct pass *a, const struct pass *b) {
         return a->address.known;
     if (is_active(a) != is_active(b))
         return is_active(a);
-    bool prefers_highest = a->suspicion <= SUSPICION_WEAK ||
+    if (a->suspicion == SUSPICION_WEAK)
+        return reach_of(a) > reach_of(b);
+    bool prefers_highest = a->suspicion < SUSPICION_WEAK ||
                            (a->space == SPACE_SHARED && a->suspicion < SUSPICION_CERTAIN);
     return prefers_highest ? a->address.value > b->address.value : a->step && a->step < b->step;
 }
@@ -81,13 +89,19 @@ static void prefer_stray(const struct lineup *lineup, struct culprit *culprit) {
     struct lineup weak = {0};
     const struct pass *stray =
         sort_passes(lineup, SUSPICION_WEAK, &weak) ? find_outlier(&weak) : NULL;
-    if (!stray)
+    if (reach_of(&culprit->pass) >= LARGER_THAN_ANY_ALLOCATION)
+        stray = &culprit->pass;
+    if (!stray) {
+        // The lane whose index has changed since is likelier to be the guilty one.
+        for (size_t i = 0; i < lineup->count; i++)
+            culprit->is_found &= !lineup->passes[i].is_stale || lineup->passes[i].address.known;
         return;
+    }
     culprit->pass = *stray;
     culprit->pass.is_stray = true;
     culprit->assumption =
         "The memory behind the pointer is not in the dump; this address is blamed "
-        "because it lies far from those of the warp's other lanes.";
+        "because it lies so far from that pointer.";
 }
 
 // The dump has no memory to compare with, but some lane has faulted. If the lanes can have passed
@@ -120,8 +134,8 @@ static const char *doubt_about(const struct lineup *lineup, const struct pass *c
         return "The dump has no memory to check against; this address is blamed for the way it was "
                "made.";
     if (chosen->suspicion == SUSPICION_WEAK)
-        return "The memory behind the pointer is not in the dump; this is the warp's highest "
-               "address in it.";
+        return "The memory behind the pointer is not in the dump; this is the warp's farthest "
+               "address from it.";
     for (const struct pass *other = lineup->passes;
          other < lineup->passes + lineup->count && chosen->suspicion == SUSPICION_STRONG; other++)
         if (other->suspicion >= SUSPICION_WEAK &&

@@ -11,10 +11,9 @@ struct element {
     enum dtype dtype;
     bool is_typed; // the type is declared, not told from the code
     bool has_value, is_from_registers;
-    bool is_received;      // from other threads, not from memory
-    bool is_data;          // it went into the value, and did not just choose among others
-    bool may_have_changed; // the thread has written to it since it read it
-    bool is_half_known;    // the upper word of its value is assumed
+    bool is_received;   // from other threads, not from memory
+    bool is_data;       // it went into the value, and did not just choose among others
+    bool is_half_known; // the upper word of its value is assumed
     struct maybe index;
     enum basis basis;
 };

@@ -4,6 +4,7 @@
 #include "diagnose/census.h"
 #include "diagnose/gaps.h"
 #include "diagnose/give_up.h"
+#include "knowledge/remedies.h"
 
 struct stack assert_calls(struct scene *scene, const struct incident *incident,
                           const struct thread *thread) {
@@ -105,6 +106,32 @@ static void add_offenders(struct scene *scene, const struct testimony *testimony
     take_census(scene, testimony->thread, inquiry, finding, evidence);
 }
 
+static enum subject subject_of(const struct suspects *suspects) {
+    const struct suspect *first = &suspects->items[0];
+    if (!suspects->count)
+        return suspects->subject;
+    if (dtype_is_float(first->element.dtype))
+        return SUBJECT_FLOAT;
+    bool has_no_limit = !first->limits.is_exact && !first->limits.has_bound;
+    return first->element.dtype == DTYPE_BOOL || (has_no_limit && suspects->relates_elements)
+               ? SUBJECT_RELATION
+               : suspects->subject;
+}
+
+static void blame_elements(struct scene *scene, const struct testimony *testimony,
+                           struct finding *finding) {
+    const char *python = finding->kernel.python;
+    struct assert_evidence evidence = {
+        .is_binary_cross_entropy = python && strstr(python, "binary_cross_entropy"),
+        .may_be_embedding = !scene->known || !python || strstr(python, "Embedding")};
+    if (testimony->inquiry.suspects.count)
+        add_offenders(scene, testimony, finding, &evidence);
+    if (worth(testimony) < 4 && testimony->calls.count && scene_can_replay(scene))
+        explain_unsolved_assert(scene, testimony->thread, &testimony->calls, finding);
+    summarise_assert(scene, &testimony->inquiry, finding);
+    add_assert_hints(finding, scene->arena, &evidence);
+}
+
 void explain_assert(struct scene *scene, const struct incident *incident, struct finding *finding) {
     struct testimony testimony = best_testimony(scene, incident);
     const struct suspects *suspects = &testimony.inquiry.suspects;
@@ -115,20 +142,27 @@ void explain_assert(struct scene *scene, const struct incident *incident, struct
     finding->assertion =
         (__typeof__(finding->assertion)){testimony.text.condition, testimony.text.file,
                                          testimony.text.function, .line = testimony.text.line};
-    enum subject subject = suspects->count && dtype_is_float(suspects->items[0].element.dtype)
-                               ? SUBJECT_FLOAT
-                               : suspects->subject;
+    enum subject subject = subject_of(suspects);
     finding->class = incident->kind == INCIDENT_TRAP
                          ? CLASS_TRAP
                          : assert_class(scene->known, testimony.text.condition, subject);
+    const struct known_assert *known =
+        finding->kernel.python ? known_assert_for(testimony.text.condition, testimony.text.file)
+                               : NULL;
+    bool has_own_advice =
+        known && (known->is_about_whole || known->verdict.class == CLASS_ASSERT_OTHER);
+    if (has_own_advice)
+        finding->class = known->verdict.class;
+    // The message says more than the kernel's name, which is the same for every such check.
+    if (known && known->python && scene->known && !scene->known->condition)
+        finding->kernel.python = known->python;
 
-    struct assert_evidence evidence = {0};
-    if (suspects->count)
-        add_offenders(scene, &testimony, finding, &evidence);
-    if (worth(&testimony) < 4 && testimony.calls.count && scene_can_replay(scene))
-        explain_unsolved_assert(scene, testimony.thread, &testimony.calls, finding);
-    summarise_assert(scene, &testimony.inquiry, finding);
-    add_assert_hints(finding, scene->arena, &evidence);
+    if (known && known->is_about_whole)
+        summarise_total(scene, known, &testimony.inquiry, finding);
+    else
+        blame_elements(scene, &testimony, finding);
+    if (has_own_advice)
+        add_remedies(finding, known->verdict.remedies);
     if (finding->class == CLASS_TRAP)
         finding_add_hint(
             finding, scene->arena, "trap",

@@ -88,6 +88,26 @@ static struct maybe find_thread_bound(const struct trace *trace, value_id decisi
     return bound;
 }
 
+static void find_total(const struct trace *trace, value_id decision, struct inquiry *inquiry) {
+    value_list slice = trace_slice(trace, decision, ~ROLE_BIT(ROLE_CONDITION));
+    ARRAY_FOR_EACH(id, slice) {
+        struct comparison comparison;
+        if (!comparison_at(trace, *id, 0, &comparison) || comparison.is_float)
+            continue;
+        if (comparison.right.origins & FROM_LOAD)
+            comparison = comparison_mirrored(comparison);
+        if (!(comparison.left.origins & FROM_LOAD) ||
+            trace_value(trace, comparison.right.id)->kind != KIND_PARAMETER)
+            continue;
+        bool is_known = comparison.left.is_known && comparison.right.is_known;
+        inquiry->total =
+            (struct maybe){is_known, dtype_from_number(DTYPE_INT64, comparison.left.number)};
+        inquiry->limit =
+            (struct maybe){is_known, dtype_from_number(DTYPE_INT64, comparison.right.number)};
+    }
+    free(slice.items);
+}
+
 // If a mask or the like decides whether an element is checked, not every bad one is an offender.
 static bool looks_at_other_data(const struct scene *scene, const struct world *world,
                                 const struct machine *machine, const struct element *element) {
@@ -112,6 +132,7 @@ static void take_arrival(const struct case_file *file, const struct arrivals *ar
     inquiry->suspects = suspects;
     inquiry->has_arrived = true;
     inquiry->steps = arrival->step;
+    find_total(&world->trace, arrival->machine.decision, inquiry);
     if (file->text)
         assert_text_complete(file->scene, world, &arrival->machine, file->text);
     if (suspects.subject == SUBJECT_PARAMETERS || suspects.subject == SUBJECT_THREAD)

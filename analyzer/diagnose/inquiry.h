@@ -15,6 +15,8 @@ struct inquiry {
     uint32_t steps;
     const char *operands;      // what was compared, if no element was; or NULL
     struct maybe thread_bound; // the parameter that the thread's coordinates ran past
+    struct maybe total,
+        limit; // signed: what the check compared from memory, and with which parameter
 };
 
 // `calls` starts with the assert's call. Also completes `text`, which is NULL for a trap.

@@ -140,10 +140,12 @@ static void take_fitting(struct search *search, const struct rerun *rerun, struc
 
 // If the pointer is invalid, the first pass has faulted. If it is valid memory that a dump lacks,
 // only a pass that strays can have. That one is bad either way.
-static bool is_better_weak(const struct pass *pass, const struct pass *weak) {
-    return pass->suspicion == SUSPICION_WEAK &&
-           (!weak->step ||
-            llabs((int64_t)(pass->address.value - weak->address.value) / 2) >= FAR_APART / 2);
+static bool is_better_weak(const struct search *search, const struct pass *pass) {
+    uint64_t pointer = search->pointer.value.value;
+    return pass->suspicion == SUSPICION_WEAK && !search->has_stray &&
+           (!search->weak.step ||
+            distance_between(pass->address.value, pointer) >=
+                distance_between(search->weak.address.value, pointer) + FAR_APART);
 }
 
 // Intact registers tell of a lane's last pass. Running on tells whether it has made an earlier one.
@@ -178,7 +180,7 @@ static void scan(struct search *search, uint64_t *steps_left) {
         if (pass.suspicion >= SUSPICION_STRONG &&
             (!suspect->step || pass.step > suspect->step + LONGEST_RUN_ON))
             kept = suspect;
-        else if (!search->has_stray && is_better_weak(&pass, &search->weak))
+        else if (is_better_weak(search, &pass))
             kept = &search->weak;
         if (kept) {
             search->has_stray |= kept == &search->weak && kept->step;
@@ -213,7 +215,8 @@ static struct pass replayed_pass(const struct access_site *site, const struct re
                                  uint64_t *steps_left) {
     struct search search = {site, remains};
     scan(&search, steps_left);
-    if (!search.fit_count && !search.faulty.step && search.is_stale) {
+    bool is_stale = !search.fit_count && !search.faulty.step && search.is_stale;
+    if (is_stale) {
         search.recipe.withheld = NO_MEMORY;
         scan(&search, steps_left);
     }
@@ -229,6 +232,7 @@ static struct pass replayed_pass(const struct access_site *site, const struct re
     }
     struct pass pass = search.faulty.step ? search.faulty : search.last;
     pass.recipe = search.recipe;
+    pass.is_stale = is_stale;
     return pass;
 }
 

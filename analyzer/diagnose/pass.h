@@ -9,6 +9,11 @@ enum {
     FAR_APART = 256 << 20
 };
 
+// Whichever is the lower, and across the end of the address space if that is nearer.
+static inline uint64_t distance_between(uint64_t a, uint64_t b) {
+    return (int64_t)(a - b) < 0 ? b - a : a - b;
+}
+
 struct pass {
     const struct remains *remains;
     struct recipe recipe;
@@ -18,6 +23,7 @@ struct pass {
     struct maybe address;
     bool is_from_registers; // the address is, and not from the replay
     bool is_solved;         // and the recipe's last patch was worked back from it
+    bool is_stale;          // memory no longer holds what the lane read
     bool is_stray; // its pointer is absent, and it lies far from the other lanes' addresses
     enum space space;
     struct pointer pointer;

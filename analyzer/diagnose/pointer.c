@@ -39,14 +39,33 @@ static enum likeness likeness_of(const struct scene *scene, const struct world *
                                                                      : UNREADABLE;
 }
 
+// A multiplication by a power of two, with nothing added.
+static bool is_shift(const struct instruction *multiplication) {
+    const struct operand *factor = instruction_source(multiplication, 1),
+                         *addend = instruction_source(multiplication, 2);
+    return factor->kind == OPERAND_IMMEDIATE && __builtin_popcountll(factor->value) == 1 &&
+           addend->kind == OPERAND_REGISTER && slot_is_constant(addend->slot);
+}
+
+// The upper word of a loaded pair, unless it shows that the pair is a small number.
+static bool may_be_loaded_pointer(const struct value *value, enum likeness rival) {
+    return value->kind == KIND_LOADED && value->word % 2 &&
+           (rival < PLAUSIBLE || !value_is_known(value) || (int32_t)value->bits > 0);
+}
+
 static unsigned scale_in(const struct trace *trace, const struct value *value) {
     const struct instruction *instruction = value->instruction;
     if (!instruction || value->kind != KIND_COMPUTED || instruction_has(instruction, MOD_HI))
         return 0;
     if (instruction->operation == OP_LEA)
         return 1U << (instruction_source(instruction, 3)->value & 31);
-    if (instruction->operation != OP_IMAD || !instruction_has(instruction, MOD_WIDE))
+    if (instruction->operation == OP_SHF && instruction_has(instruction, MOD_L) &&
+        instruction_source(instruction, 1)->kind == OPERAND_IMMEDIATE)
+        return 1U << (instruction_source(instruction, 1)->value & 31);
+    if (instruction->operation != OP_IMAD)
         return 0;
+    if (!instruction_has(instruction, MOD_WIDE))
+        return is_shift(instruction) ? instruction_source(instruction, 1)->value : 0;
     if (instruction_source(instruction, 1)->kind == OPERAND_IMMEDIATE)
         return instruction_source(instruction, 1)->value;
     for (unsigned i = 0; i < value->input_count; i++) {
@@ -112,7 +131,6 @@ struct pointer pointer_behind(const struct scene *scene, const struct world *wor
         unsigned scale = scale_in(trace, value);
         if (scale && (!pointer.scale || scale < pointer.scale))
             pointer.scale = scale;
-        has_loaded_pointer |= value->kind == KIND_LOADED && value->word % 2;
         enum likeness likeness =
             value->kind == KIND_PARAMETER ? likeness_of(scene, world, value->detail) : NO_POINTER;
         if (!likeness || likeness < best)
@@ -121,6 +139,9 @@ struct pointer pointer_behind(const struct scene *scene, const struct world *wor
         best = likeness;
         offset = value->detail;
     }
+    ARRAY_FOR_EACH(id, addends)
+        has_loaded_pointer |= may_be_loaded_pointer(trace_value(trace, *id), best);
+    pointer.may_be_parameter = best;
     const struct symbol *variable =
         !best && access->has_address ? variable_behind(scene, trace, &addends) : NULL;
     free(addends.items);

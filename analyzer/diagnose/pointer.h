@@ -10,6 +10,7 @@ struct pointer {
     struct maybe value;
     struct maybe distance; // from it to the address, signed
     unsigned scale;        // the least that an index was multiplied by; 0 if that does not show
+    bool may_be_parameter; // one that could be a pointer is added to the address
 };
 
 // All unknown if the address comes from no parameter or variable, or could come from several.

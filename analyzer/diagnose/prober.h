@@ -3,14 +3,14 @@
 
 #include "diagnose/arrivals.h"
 
-enum verdict {
+enum probe_verdict {
     VERDICT_PASSES,
     VERDICT_FAILS,
     VERDICT_OPEN, // it depends on something unknown
 };
 
 struct outcome {
-    enum verdict verdict;
+    enum probe_verdict verdict;
     // The thread can have come to where it stands, with every saved register as it is, and one of
     // those holds a patched value.
     bool explains_registers;

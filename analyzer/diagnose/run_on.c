@@ -1,13 +1,14 @@
 #include "diagnose/run_on.h"
 
-// Each costs two replays.
 enum {
-    MOST_CONFIRMED_ELEMENTS = 4
+    MOST_CONFIRMED_ELEMENTS = 4, // each costs two replays
+    MOST_WATCHED_LOADS = 16      // each costs a pass over the later accesses
 };
 
 struct ending {
     enum run_on_fit fit;
     struct maybe address; // of the pass
+    bool holds_source;    // a register holds loaded data that went into the address
     size_t agreeing_count;
     bool agrees[SLOT_RZ]; // the registers that depend on memory, and are as the lane has them
 };
@@ -26,32 +27,46 @@ static struct ending compare_registers(const struct rerun *rerun, const struct r
         if (!agrees && !(value->origins & FROM_LOAD))
             return (struct ending){RUN_ON_MISSES};
         // A load that is under way has not written its register, but one that was used has.
-        if (!agrees && slice_holds(sources, trace_source(trace, id)))
+        bool is_source = slice_holds(sources, trace_source(trace, id));
+        if (!agrees && is_source)
             ending.fit = RUN_ON_STALE;
+        // An upper word says little: it is the same for most indices.
+        const struct value *source = trace_value(trace, trace_source(trace, id));
+        ending.holds_source |= agrees && is_source && source->kind == KIND_LOADED && !source->word;
         ending.agrees[slot] = agrees && value->origins & FROM_MEMORY;
         ending.agreeing_count += ending.agrees[slot];
     }
     return ending;
 }
 
-static bool is_overwritten(const struct trace *trace, const struct patch *place) {
-    ARRAY_FOR_EACH(access, trace->accesses)
-        if ((access->kind == ACCESS_WRITE || access->kind == ACCESS_ATOMIC) &&
-            access->step > place->step && access->has_address && place->has_address &&
-            access->space == place->space && access->address < place->address + place->size &&
-            place->address < access->address + access->size)
-            return true;
+static bool overlap(const struct access *a, const struct access *b) {
+    return a->has_address && b->has_address && a->space == b->space &&
+           a->address < b->address + b->size && b->address < a->address + a->size;
+}
+
+// Whether the thread, by `last_step`, has written over something that it read for these values. The
+// dump then holds what it wrote, and the replay has read that.
+static bool has_overwritten(const struct trace *trace, const value_list *sources,
+                            uint32_t last_step) {
+    const struct access *end = trace->accesses.items + trace->accesses.count;
+    for (size_t i = sources->count, loads = 0; i-- > 0 && loads < MOST_WATCHED_LOADS;) {
+        const struct value *value = trace_value(trace, sources->items[i]);
+        if (value->kind != KIND_LOADED ||
+            (value->origins & (FROM_MEMORY | FROM_PATCH)) != FROM_MEMORY)
+            continue;
+        loads++;
+        const struct access *load = &trace->accesses.items[value->detail];
+        for (const struct access *later = load + 1; later < end && later->step <= last_step;
+             later++)
+            if ((later->kind == ACCESS_WRITE || later->kind == ACCESS_ATOMIC) &&
+                load->space == SPACE_GLOBAL && overlap(load, later))
+                return true;
+    }
     return false;
 }
 
-static void mark_overwritten(const struct trace *trace, element_list *elements) {
-    ARRAY_FOR_EACH(element, *elements)
-        if (!element->is_from_registers && is_overwritten(trace, &element->patch))
-            element->may_have_changed = true;
-}
-
-// The best fit among the replay's arrivals at the lane's PC. `elements` may be NULL.
-static struct ending run_on(const struct replayed_pass *pass, element_list *elements) {
+// The best fit among the replay's arrivals at the lane's PC.
+static struct ending run_on(const struct replayed_pass *pass) {
     const struct thread *thread = &pass->remains->thread;
     struct position stop = program_position(&pass->site->scene->program, thread->lane.pc);
     CLEANUP(rerun_deinit) struct rerun rerun;
@@ -64,6 +79,7 @@ static struct ending run_on(const struct replayed_pass *pass, element_list *elem
                                      ROLE_BIT(ROLE_DATA) | ROLE_BIT(ROLE_ADDEND));
     if (position_equal(stop, pass->site->stack.positions[0]))
         best = compare_registers(&rerun, &pass->remains->own, &sources);
+    uint32_t last_step = best.fit == RUN_ON_MISSES ? UINT32_MAX : pass->step;
     rerun.goal = (struct goal){&stop, 1, .counts_skipped = true};
     for (enum event event;
          (event = replay_run(replay, pass->step + LONGEST_RUN_ON)) <= EVENT_ASSERT;) {
@@ -72,20 +88,21 @@ static struct ending run_on(const struct replayed_pass *pass, element_list *elem
             continue;
         }
         struct ending ending = compare_registers(&rerun, &pass->remains->own, &sources);
-        if (ending.fit < best.fit ||
-            (ending.fit == best.fit && ending.agreeing_count <= best.agreeing_count))
-            continue;
-        best = ending;
-        if (elements)
-            mark_overwritten(&replay->world.trace, elements);
+        if (ending.fit != RUN_ON_MISSES)
+            last_step = replay->world.steps;
+        if (ending.fit > best.fit ||
+            (ending.fit == best.fit && ending.agreeing_count > best.agreeing_count))
+            best = ending;
     }
+    if (!best.holds_source && has_overwritten(&replay->world.trace, &sources, last_step))
+        best.fit = RUN_ON_STALE;
     free(sources.items);
     best.address = (struct maybe){rerun.access.has_address, rerun.access.address};
     return best;
 }
 
 enum run_on_fit fit_of_run_on(const struct replayed_pass *pass) {
-    return run_on(pass, NULL).fit;
+    return run_on(pass).fit;
 }
 
 struct effect {
@@ -98,7 +115,7 @@ static struct effect flip_bit(struct replayed_pass pass, const struct ending *or
     recipe.patches[recipe.patch_count] = element->patch;
     recipe.patches[recipe.patch_count++].value ^= UINT64_C(1) << bit;
     pass.recipe = &recipe;
-    struct ending ending = run_on(&pass, NULL);
+    struct ending ending = run_on(&pass);
     struct effect effect = {!maybe_equal(ending.address, original->address)};
     for (unsigned slot = 0; slot < SLOT_RZ && ending.fit != RUN_ON_MISSES; slot++)
         effect.changes_registers |= original->agrees[slot] && !ending.agrees[slot];
@@ -106,7 +123,7 @@ static struct effect flip_bit(struct replayed_pass pass, const struct ending *or
 }
 
 bool confirm_elements(const struct replayed_pass *pass, element_list *elements) {
-    struct ending original = run_on(pass, elements);
+    struct ending original = run_on(pass);
     size_t tried = 0;
     bool is_address_confirmed = true;
     ARRAY_FOR_EACH(element, *elements) {

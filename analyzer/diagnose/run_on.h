@@ -13,7 +13,7 @@ enum {
 
 enum run_on_fit {
     RUN_ON_MISSES, // the replay does not come there, or with other registers
-    RUN_ON_STALE,  // it does, but the lane made its address from other data than memory now holds
+    RUN_ON_STALE,  // the lane made its address from other data than memory now holds
     RUN_ON_FITS,
 };
 
@@ -28,6 +28,6 @@ struct replayed_pass {
 enum run_on_fit fit_of_run_on(const struct replayed_pass *pass);
 
 // Sets the basis of each element that went into the pass's address. It is `replayed` if the lane's
-// registers would be different had the element been. Also marks those that the thread has
-// overwritten. Returns whether the registers vouch for the address in that way.
+// registers would be different had the element been. Returns whether they vouch for the address in
+// that way.
 bool confirm_elements(const struct replayed_pass *pass, element_list *elements);

@@ -3,6 +3,7 @@
 #include "diagnose/arguments.h"
 #include "diagnose/module.h"
 #include "knowledge/addresses.h"
+#include "knowledge/python_calls.h"
 
 static void consult_journal(struct scene *scene) {
     const struct grid *grid = scene->grid;
@@ -115,7 +116,7 @@ void scene_describe(const struct scene *scene, struct finding *finding) {
         finding_assume(
             finding,
             "The arguments are from the journal's launch of this kernel with these dimensions.");
-    finding->kernel.python = scene->known ? scene->known->python : NULL;
+    finding->kernel.python = python_calls_of(scene->name.stem, scene->name.full);
     for (size_t i = 0; i < scene->kernel.parameters.count; i++)
         ARRAY_PUSH(finding->kernel.arguments, scene->arguments[i]);
 }

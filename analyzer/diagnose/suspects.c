@@ -92,7 +92,7 @@ static void choose_tensor(struct experiment *experiment, const struct element *f
 }
 
 // The first `kept` members stay as they were, if that is known. The others get `value`.
-static enum verdict try_members(struct experiment *experiment, size_t kept, uint64_t value) {
+static enum probe_verdict try_members(struct experiment *experiment, size_t kept, uint64_t value) {
     for (size_t i = 0; i < experiment->members.count; i++) {
         const struct element *member = experiment->members.items[i];
         experiment->patches.items[i].value =
@@ -103,11 +103,11 @@ static enum verdict try_members(struct experiment *experiment, size_t kept, uint
     return probe(&experiment->prober, experiment->patches.items, experiment->patches.count).verdict;
 }
 
-static enum verdict find_passing_value(struct experiment *experiment, uint64_t *value) {
-    enum verdict best = VERDICT_FAILS;
+static enum probe_verdict find_passing_value(struct experiment *experiment, uint64_t *value) {
+    enum probe_verdict best = VERDICT_FAILS;
     for (size_t i = 0; i < experiment->trial_count && best != VERDICT_PASSES; i++) {
         *value = dtype_from_number(experiment->members.items[0]->dtype, experiment->trials[i]);
-        enum verdict verdict = try_members(experiment, 0, *value);
+        enum probe_verdict verdict = try_members(experiment, 0, *value);
         if (verdict != VERDICT_FAILS)
             best = verdict;
     }
@@ -140,9 +140,9 @@ void suspect_forget_place(struct suspect *suspect) {
     suspect->element.index.known = suspect->element.patch.has_address = false;
 }
 
-static enum verdict try_tensor(struct experiment *experiment, struct suspects *suspects) {
+static enum probe_verdict try_tensor(struct experiment *experiment, struct suspects *suspects) {
     uint64_t passing = 0;
-    enum verdict verdict = find_passing_value(experiment, &passing);
+    enum probe_verdict verdict = find_passing_value(experiment, &passing);
     bool is_one_of_several = false;
     ptrdiff_t culprit = verdict == VERDICT_PASSES
                             ? first_failing_member(experiment, passing, &is_one_of_several)
@@ -185,7 +185,7 @@ static bool starts_tensor(const element_list *elements, const struct element *el
 
 static void try_tensors(struct experiment *experiment, bool is_data, struct suspects *suspects) {
     size_t tensors = 0;
-    enum verdict verdict = VERDICT_FAILS;
+    enum probe_verdict verdict = VERDICT_FAILS;
     ARRAY_FOR_EACH(element, experiment->elements) {
         if (!starts_tensor(&experiment->elements, element, is_data) || ++tensors > MOST_TENSORS)
             continue;
@@ -231,6 +231,10 @@ static struct suspects run_experiment(const struct scene *scene, const struct ar
     struct suspects suspects = {.subject = find_trials(&experiment, &world->trace, roots[0])};
     if (!experiment.elements.count)
         return suspects;
+    size_t data_count = 0;
+    ARRAY_FOR_EACH(element, experiment.elements)
+        data_count += element->is_data;
+    suspects.relates_elements = data_count > 1;
     prober_init(&experiment.prober, arrivals, arrival, experiment.elements.items[0].patch.step);
     suspects.is_refuted = !consult_registers(&experiment.prober, &experiment.elements);
     experiment.prober.follows_control = count > 1;

@@ -20,6 +20,7 @@ struct suspect {
 struct suspects {
     bool is_refuted; // by the registers
     enum subject subject;
+    bool relates_elements; // the check computes with several of them
     size_t count;
     struct suspect items[MOST_SUSPECTS]; // the likeliest first
 };

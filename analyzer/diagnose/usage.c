@@ -67,6 +67,19 @@ static bool is_wide_comparison(const struct instruction *instruction) {
            (instruction_has(instruction, MOD_EX) || instruction_source(instruction, 0)->words == 2);
 }
 
+static bool takes_upper_half(const struct instruction *user) {
+    bool takes_pair = user->operands[0].words == 2 && user->operation != OP_IMAD;
+    bool shifts_pair = user->operation == OP_SHF && instruction_has(user, MOD_L) && user->size == 8;
+    return is_wide_comparison(user) || instruction_has(user, MOD_X) || takes_pair || shifts_pair ||
+           instruction_find(user, OPERAND_ADDRESS);
+}
+
+static bool stays_in_its_half(const struct instruction *user) {
+    return (user->operation == OP_IMAD || user->operation == OP_IADD ||
+            user->operation == OP_LOP3) &&
+           !instruction_has(user, MOD_WIDE) && !instruction_has(user, MOD_HI);
+}
+
 // Whether an upper word is used as the upper half of a number.
 static bool is_upper_half(const struct trace *trace, const value_list *slice, value_id word) {
     struct uses uses = {1, {word}};
@@ -80,12 +93,13 @@ static bool is_upper_half(const struct trace *trace, const value_list *slice, va
                 uses.ids[uses.count++] = slice->items[i];
         } else if (value->instruction) {
             const struct instruction *user = value->instruction;
-            bool takes_pair = user->operands[0].words == 2 && user->operation != OP_IMAD;
-            if (is_wide_comparison(user) || instruction_has(user, MOD_X) || takes_pair ||
-                instruction_find(user, OPERAND_ADDRESS))
+            if (takes_upper_half(user))
                 return true;
-            if (user->operation == OP_IMAD && !instruction_has(user, MOD_WIDE) &&
-                !instruction_has(user, MOD_HI) && uses.count < MOST_FOLLOWED)
+            // It is scaled into the lower half of an address, so it is a number of its own.
+            if (user->operation == OP_LEA && !instruction_has(user, MOD_HI) &&
+                user->result_count > 1 && !slot_is_constant(user->operands[1].slot))
+                return false;
+            if (stays_in_its_half(user) && uses.count < MOST_FOLLOWED)
                 uses.ids[uses.count++] = slice->items[i];
         }
     }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "knowledge/remedies.h"
+
 #define HINT(...) finding_add_hint(finding, arena, __VA_ARGS__)
 
 const char KEEP_IT_ALIVE[] =
@@ -21,6 +23,8 @@ static void hint_at_misalignment(struct finding *finding, struct arena *arena,
              "(.clone(); .contiguous() keeps the offset), or use narrower accesses when it is not "
              "aligned.",
              size);
+    else if (!evidence->pointer.known && !evidence->is_shared && !evidence->is_local)
+        add_remedies(finding, "check-alignment");
     else
         HINT("misaligned-offset",
              "An access of %" PRIu64 " bytes needs an address that is a multiple of %" PRIu64

@@ -54,7 +54,8 @@ static void add_distance(struct text *text, const struct access_facts *access,
     if (!access->region_start.known || !access->address.known ||
         (address >= start && address + access->size.value <= end))
         return;
-    uint64_t distance = address < start ? start - address : address - MIN(address, end);
+    bool is_before = (int64_t)(address - start) < 0;
+    uint64_t distance = is_before ? start - address : address - MIN(address, end);
     if (distance >= NEAR)
         text_add(text, ", far");
     else if (distance)
@@ -65,7 +66,7 @@ static void add_distance(struct text *text, const struct access_facts *access,
     if (evidence->is_shared)
         text_add(text, " past the block's %s bytes", size.text);
     else
-        text_add(text, " %s its %s-byte %s", address < start ? "before" : "past", size.text,
+        text_add(text, " %s its %s-byte %s", is_before ? "before" : "past", size.text,
                  access->is_region_recorded ? "allocation" : "region");
 }
 

@@ -48,6 +48,8 @@ enum finding_class assert_class(const struct known_kernel *kernel, const char *c
         return CLASS_ASSERT_PROBABILITY;
     if (subject == SUBJECT_PARAMETERS)
         return CLASS_ASSERT_OTHER;
+    if (subject == SUBJECT_RELATION && !mentions(condition, indices))
+        return CLASS_ASSERT_OTHER;
     if (subject == SUBJECT_FLOAT)
         return orderings(condition) || strcasestr(condition, "nan") || strstr(condition, "finite")
                    ? CLASS_ASSERT_VALUE_RANGE

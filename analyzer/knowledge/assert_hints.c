@@ -90,7 +90,8 @@ static void hint_at_label(const struct hinter *hinter) {
 }
 
 static void hint_at_index(const struct hinter *hinter) {
-    if (hinter->evidence->counts_up && hinter->size && hinter->value > 0)
+    bool is_position = hinter->evidence->counts_up && hinter->size && hinter->value > 0;
+    if (is_position)
         HINT(hinter, "sequence-too-long",
              "The indices count up one by one, as positions do, and run past the table's %" PRIu64
              " rows. The input is very likely "
@@ -102,12 +103,13 @@ static void hint_at_index(const struct hinter *hinter) {
              "uses it as an "
              "index. Mask or replace those entries first.",
              hinter->value);
-    else if (hinter->size && hinter->value == (double)hinter->size && !hinter->evidence->counts_up)
+    else if (hinter->size && hinter->value == (double)hinter->size && !is_position)
         HINT(hinter, "bad-index",
-             "The index is exactly one too large. Either the indices start at one, or the table "
-             "lacks a row: "
-             "after adding tokens, size an embedding with len(tokenizer).");
-    else if (!hinter->evidence->counts_up)
+             "The index is exactly one too large. Either the indices start at one, or %s",
+             hinter->evidence->may_be_embedding ? "the table lacks a row: after adding tokens, "
+                                                  "size an embedding with len(tokenizer)."
+                                                : "what they index is one too small.");
+    else if (!is_position)
         HINT(hinter, "bad-index",
              "The index was already wrong when this kernel read it. Check the range of the indices "
              "where they are "
@@ -117,7 +119,7 @@ static void hint_at_index(const struct hinter *hinter) {
 static void hint_at_float(const struct hinter *hinter) {
     bool is_sampling = hinter->finding->class == CLASS_ASSERT_PROBABILITY;
     const char *name = hinter->finding->offenders.items[0].name;
-    bool is_loss = hinter->finding->kernel.python && !is_sampling && name;
+    bool is_loss = hinter->evidence->is_binary_cross_entropy && name;
     if (!isfinite(hinter->value))
         HINT(hinter, "not-finite",
              "The value was %s before this kernel ran, so the cause lies earlier: often overflow "

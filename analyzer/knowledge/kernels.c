@@ -64,7 +64,9 @@ const char *known_argument_name(struct arena *arena, const struct known_kernel *
     struct description description;
     for (const char *rest = kernel->arguments; next_description(&rest, &description); index--)
         if (!index)
-            return arena_format(arena, "%.*s", (int)description.length, description.name);
+            return description.length == 1 && *description.name == '_'
+                       ? NULL
+                       : arena_format(arena, "%.*s", (int)description.length, description.name);
     return NULL;
 }
 

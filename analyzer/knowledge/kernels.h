@@ -15,7 +15,8 @@ enum extent {
     EXTENT_PER_SAMPLE,  // `first` elements for every `second` blocks
     EXTENT_ACCESSOR,    // its own argument is a PackedTensorAccessor64
     EXTENT_TENSOR_INFO, // its own argument is a TensorInfo
-    EXTENT_ITERATOR,    // the last operand of the OffsetCalculator<3> that its argument starts with
+    EXTENT_ITERATOR,    // operand `operand` of the OffsetCalculator<`operands`> that its argument
+                        // starts with
 };
 
 // A tensor that the kernel checks.
@@ -28,17 +29,17 @@ struct known_tensor {
     uint16_t offset;
     uint8_t count; // of an array of pointers
     enum dtype dtype;
+    uint8_t operand, operands;
 };
 
 struct known_kernel {
     const char *stem;
     const char *marker; // a part of the demangled name, or NULL
-    const char *python;
     enum finding_class class;
     const char *condition; // a part of the assert that the class is about; NULL if it checks a flag
     const char *bound;     // what users call the limit
     // "*name" is a pointer, "name" a number, "name:40" a struct of 40 bytes (or "name:216|416"),
-    // and "name:" any struct.
+    // and "name:" any struct. The name "_" is none.
     const char *arguments;
     struct known_tensor tensors[2];
 };

@@ -28,13 +28,3 @@ extern const struct log_rule log_rules[];
 // Words between bars. A line with one of the first, or with one of the second before its match,
 // reports no failure.
 extern const char HARMLESS_LINES[], QUOTING_WORDS[];
-
-// An assert whose text is known.
-struct logged_assert {
-    const char *condition; // a part of it
-    const char *python;    // or NULL
-    struct verdict verdict;
-};
-
-// Never NULL: an assert that is not in the table is judged by its words.
-const struct logged_assert *logged_assert_for(const char *condition);

@@ -41,6 +41,14 @@ static const struct hint remedies[] = {
      "The mask selects more elements than the source has. In a vision-language model, the count of "
      "image tokens then differs from that of image features, often after truncation."},
     {"check-output-size", "output_size has to equal the sum of the repeats, and no repeat can be negative."},
+    {"check-offsets", "offsets has to start at 0, never fall, and not pass the length of the input."},
+    {"check-lengths", "No length can be negative. Without unsafe=True, PyTorch checks them before the launch."},
+    {"check-sparse-indices",
+     "The compressed indices have to rise from 0 to the number of values. Within a row, the others have to "
+     "be sorted, distinct and below the tensor's size. On the CPU, the error names the rule."},
+    {"check-group-offsets",
+     "offs holds each group's end, so it can neither fall nor pass the tensor's size: pass the cumulative "
+     "sum of the sizes. The assert's text says if a size also has to be a multiple of something."},
 
     {"kernel-bug",
      "A kernel used an address that is not its to use; the GPU is not full. A smaller batch only moves "

@@ -2,11 +2,9 @@
 
 #include <inttypes.h>
 
-// An OffsetCalculator<3> is a count, a divider for each dimension, and then rows of byte strides.
+// An OffsetCalculator is a count, a divider for each dimension, and then rows of byte strides.
 enum {
     DIVIDER_SIZE = 12,
-    STRIDE_ROW_SIZE = 12,
-    LAST_OPERAND = 8,
     NARROW_TENSOR_INFO_SIZE = 216
 };
 
@@ -37,13 +35,15 @@ static void read_tensor_info(struct bytes info, struct shape *shape) {
 }
 
 // The iterator's fastest dimension comes first, and it repeats the tensor where the stride is 0.
-static bool read_iterator(struct bytes closure, unsigned element_size, struct shape *shape) {
+static bool read_iterator(struct bytes closure, const struct known_tensor *tensor,
+                          unsigned element_size, struct shape *shape) {
     size_t count = bytes_number(closure, 0, 4);
     if (count > MOST_DIMENSIONS)
         return false;
     for (size_t i = count; i-- > 0;) {
         uint64_t stride = bytes_number(
-            closure, 4 + MOST_DIMENSIONS * DIVIDER_SIZE + i * STRIDE_ROW_SIZE + LAST_OPERAND, 4);
+            closure,
+            4 + MOST_DIMENSIONS * DIVIDER_SIZE + 4 * (i * tensor->operands + tensor->operand), 4);
         if (stride % element_size)
             return false;
         shape->sizes[shape->dimensions] = bytes_number(closure, 4 + i * DIVIDER_SIZE, 4);
@@ -92,7 +92,7 @@ bool known_shape(const struct known_launch *launch, const struct known_tensor *t
         read_tensor_info(own, shape);
         break;
     case EXTENT_ITERATOR:
-        return read_iterator(own, element_size, shape);
+        return read_iterator(own, tensor, element_size, shape);
     }
     return shape->dimensions <= MOST_DIMENSIONS;
 }

@@ -1,7 +1,7 @@
 // "FILE:LINE: FUNCTION: block: [0,0,0], thread: [96,0,0] Assertion `CONDITION` failed."
 #include <ctype.h>
 
-#include "knowledge/log_rules.h"
+#include "knowledge/asserts.h"
 #include "log/passage.h"
 
 // The colon of the first "FILE:LINE" that is followed by `suffix`, where FILE is no time stamp and
@@ -104,31 +104,30 @@ bool read_assert(const struct passage *passage, struct finding *finding) {
     const char *block = read_thread(passage, keyword, finding), *end = find_failed(start);
     if (!end) {
         if (block)
-            apply_verdict(&logged_assert_for("")->verdict, finding);
+            apply_verdict(verdict_by_wording(NULL), finding);
         return block;
     }
     bool has_backticks = *start == '`' && end[-1] == '`'; // the host's end with an apostrophe
     bool is_quoted = strchr("`'", *start) && strchr("`'", end[-1]);
     const char *condition = trimmed_copy(passage->arena, start + is_quoted, end - is_quoted);
-    const struct logged_assert *known = logged_assert_for(condition ?: "");
     bool is_paddles = !block && has_backticks &&
                       has_any_word(passage->line, MAX(keyword - passage->line, 0), "Error: ") &&
                       find_place(passage->line, MAX(keyword, passage->line), ' ');
-    if (!block && !is_paddles && !(has_backticks && known->condition))
+    if (!block && !is_paddles && !(has_backticks && known_assert_for(condition, NULL)))
         return false;
     // Paddle's message follows its condition.
     const char *text =
         is_paddles ? trimmed_copy(passage->arena, start, passage->line_end) : condition;
-    known = logged_assert_for(text ?: "");
-    apply_verdict(&known->verdict, finding);
     finding->assertion.condition = condition;
-    finding->kernel.python = known->python;
     const char *before = block ?: keyword;
     // The line may have been wrapped before "block:". The one above is then no whole assert.
     if (before >= passage->line)
         read_place(passage, passage->line, before, !is_paddles, finding);
     if (!finding->assertion.file && !memmem(passage->text, before - passage->text, "failed", 6))
         read_place(passage, passage->text, before, !is_paddles, finding);
+    const struct known_assert *known = known_assert_for(text, finding->assertion.file);
+    apply_verdict(known ? &known->verdict : verdict_by_wording(text), finding);
+    finding->kernel.python = known ? known->python : NULL;
     read_bound(passage->arena, text, finding);
     return true;
 }

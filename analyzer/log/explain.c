@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "knowledge/asserts.h"
 #include "knowledge/causes.h"
 #include "knowledge/exceptions.h"
 #include "knowledge/log_rules.h"
@@ -154,8 +155,8 @@ void explain(const char *text, struct explanations *all) {
         add_by_words(all, asked, true);
     if (!all->list.count)
         add_by_log(all, text);
-    const struct logged_assert *known = logged_assert_for(asked);
-    if (!all->list.count && known->condition)
+    const struct known_assert *known = known_assert_for(asked, NULL);
+    if (!all->list.count && known)
         add_verdict(all, (struct explanation){asked}, &known->verdict);
     if (!all->list.count && strlen(asked) >= SHORTEST_PART)
         add_by_words(all, asked, false);

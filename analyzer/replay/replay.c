@@ -124,6 +124,10 @@ static void assume(struct trace *trace, struct machine *path, const struct opera
     *slot = trace_derive(trace, truth, &(struct input){*slot, ROLE_DATA}, 1);
 }
 
+static bool follows_any_lane(const struct instruction *instruction) {
+    return instruction_has(instruction, MOD_ANY) && instruction->guard.slot < SLOT_PT;
+}
+
 // Whether a control instruction takes effect: its guard and all its predicates.
 static value_id branch_condition(struct step *step) {
     const struct instruction *instruction = step->instruction;
@@ -136,6 +140,11 @@ static value_id branch_condition(struct step *step) {
         struct partial truth = step_test(step, predicate, ROLE_DATA);
         is_false |= truth.known && !truth.bits;
         is_open |= !truth.known;
+    }
+    // Another lane's guard is enough for such a branch.
+    if (is_false && follows_any_lane(instruction)) {
+        is_false = false;
+        is_open = true;
     }
     struct value condition = {.kind = KIND_COMPUTED,
                               .bits = !is_false,
@@ -165,7 +174,8 @@ static void fork_at_branch(struct replay *replay, const struct instruction *inst
             assume(trace, passing, &instruction->guard, false);
         jump(passing, position.index + 1);
     }
-    assume(trace, replay_path(replay), &instruction->guard, true);
+    if (!follows_any_lane(instruction))
+        assume(trace, replay_path(replay), &instruction->guard, true);
     if (second)
         assume(trace, replay_path(replay), second, true);
 }

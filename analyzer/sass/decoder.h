@@ -7,7 +7,7 @@ enum {
     FIRST_DECODED_ARCH = 70,
     LAST_DECODED_ARCH = 129,
     OPCODE_COUNT = 1 << 12,
-    ROWS_PER_OPCODE = 2
+    ROWS_PER_OPCODE = 3
 };
 
 struct decoder {

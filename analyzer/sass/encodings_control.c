@@ -15,6 +15,8 @@
 
 const struct encoding control_encodings[] = {
     {"BRA", 0x947, 0, 0, OP_BRA, .modifiers = {BRANCH_MODE}, .operands = {CONDITION, TARGET}},
+    {"BRA", 0x947, 0, 0, OP_BRA, .first_arch = 90, .set_bits = HIGH(84, 1),
+     .modifiers = {PICK(32, 2, MOD_INVALID, MOD_U), ALWAYS(ANY)}, .operands = {CONDITION, TARGET}},
     {"BRA", 0x947, 0, 0, OP_BRA, .set_bits = HIGH(91, 1),
      .modifiers = {PICK(32, 2, MOD_INVALID, MOD_INVALID, MOD_DIV, MOD_CONV)},
      .operands = {CONDITION, {FIELD_UNIFORM_REGISTER, 24, 30, .flags = CAN_NEGATE}, TARGET}},

@@ -53,7 +53,7 @@ def embedding_max_norm():
 @case
 def embedding_bag_offsets_fall():
     expect("other", "nn.EmbeddingBag", "offsets")
-    plant("hint", "offsets-decrease")
+    plant("hint", "check-offsets")
     F.embedding_bag(valid((64,), 100).to(GPU), data(100, 8), torch.tensor([0, 10, 40, 25, 50]).to(GPU))
 
 def bag_weights_backward(indices, bags):
@@ -117,9 +117,20 @@ def scatter_int32():
     data(40, 9).scatter_(1, ids((40, 2), 9, 33, 11, torch.int32), data(40, 2))
 
 @case
-def take_along_dim():
-    expect("index", "take_along_dim")
-    torch.take_along_dim(data(40, 9), ids((40, 2), 9, 33, 11, copied=True), 1)
+def scatter_copy_rows():
+    expect("index", "scatter_")
+    data(64, 256).scatter_(0, ids((50,), 64, 31, 70)[:, None].expand(50, 256), data(50, 256))
+
+@case
+def index_copy_rows():
+    expect("index", "index_copy_")
+    data(64, 256).index_copy_(0, ids((50,), 64, 31, 70), data(50, 256))
+
+@case
+def index_reduce_rows():
+    expect("index", "index_reduce_")
+    half = torch.bfloat16
+    data(64, 512, dtype=half).index_reduce_(0, ids((20,), 64, 11, 70), data(20, 512, dtype=half), "amax")
 
 @case
 def index_with_int32():
@@ -139,7 +150,7 @@ def sparse_index_select():
 @case
 def sparse_invariants():
     expect("other", "sparse_csr_tensor")
-    plant("hint", "sparse-invariants")
+    plant("hint", "check-sparse-indices")
     rows, columns = torch.arange(0, 41, 2).to(GPU), torch.tensor([1, 5] * 20)
     torch.sparse_csr_tensor(rows, spoil(columns, 13, 77), data(40), (20, 10), check_invariants=True)
 
@@ -173,19 +184,19 @@ def fractional_pool_3d_large():
 @case
 def repeat_wrong_output_size():
     expect("other", "repeat_interleave", "77", "120")
-    plant("hint", "wrong-output-size")
+    plant("hint", "check-output-size")
     torch.repeat_interleave(torch.full((60,), 2).to(GPU), output_size=77)
 
 @case
 def segment_length_negative():
     expect("other", "torch.segment_reduce")
-    plant("hint", "negative-count")
+    plant("hint", "check-lengths")
     torch.segment_reduce(data(60, 4), "mean", lengths=spoil(torch.full((12,), 5), 7, -3), unsafe=True)
 
 @case
 def segment_length_negative_flat():
     expect("other", "torch.segment_reduce")
-    plant("hint", "negative-count")
+    plant("hint", "check-lengths")
     torch.segment_reduce(data(60), "mean", lengths=spoil(torch.full((12,), 5), 7, -3), unsafe=True)
 
 def bernoulli_at(index):
@@ -219,7 +230,7 @@ def bce_unaligned():
 @case
 def multinomial_all_zero():
     expect("probability", "torch.multinomial")
-    plant("hint", "broken-distribution")
+    plant("hint", "check-distribution")
     torch.multinomial(data(2, 50, value=0.0), 5, replacement=True)
 
 @case
@@ -229,7 +240,7 @@ def assert_async():
 
 def grouped_product(offsets):
     expect("other", "grouped_mm")
-    plant("hint", "bad-group-offsets")
+    plant("hint", "check-group-offsets")
     half = torch.bfloat16
     left, right = data(64, 32, dtype=half), data(len(offsets), 16, 32, dtype=half).transpose(1, 2)
     torch._grouped_mm(left, right, torch.tensor(offsets, dtype=torch.int32).to(GPU))

@@ -8,6 +8,10 @@ from plant import note, plant
 
 GPU = os.environ.get("PLANT_DEVICE", "cuda")
 
+if "REHEARSAL" in os.environ:  # cuDNN cannot start without a real driver
+    torch.backends.cudnn.enabled = False
+    torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 def needs(version):
     if torch.__version__ < version:

@@ -343,8 +343,10 @@ def _minimum_or_maximum(lane: Lane, instruction: Instruction) -> None:
 
 
 def _minimum_or_maximum_of_halves(lane: Lane, instruction: Instruction) -> None:
-    target, *sources, takes_minimum = instruction.operands
-    result = 0
+    operands = instruction.operands
+    target, *sources = [operand for operand in operands if not isinstance(operand, Predicate)]
+    last_source = max(i for i, operand in enumerate(operands) if operand is sources[-1])
+    takes_minimum, result = operands[last_source + 1], 0
     for shift in (0, 16):
         *terms, other = (lane.read(source) >> shift for source in sources)
         halves = [
@@ -418,6 +420,13 @@ def _compare_integers(lane: Lane, instruction: Instruction) -> None:
     write_comparison(lane, instruction, outcome)
 
 
+@handles("SYNCS")
+def _set_up_mbarrier(lane: Lane, instruction: Instruction) -> None:
+    """Nothing here can wait on one, so its state does not matter."""
+    if not instruction.has("EXCH"):
+        raise NotImplementedError(instruction.text)
+
+
 @handles("BMOV")
 def _move_barrier(lane: Lane, instruction: Instruction) -> None:
     """Warp keeps convergence barriers per call depth, so there is nothing to save or restore."""
@@ -436,6 +445,7 @@ def _move_barrier(lane: Lane, instruction: Instruction) -> None:
     "DEPBAR",
     "LDGDEPBAR",
     "CCTL",
+    "FENCE",
     "ACQBULK",
     "PREEXIT",
 )

@@ -32,8 +32,11 @@ def exception_for(scene: Scene, access: opcodes.Access) -> Code:
     return Code.MMU_FAULT if scene.shape.mmu_fault else Code.ILLEGAL_ADDRESS
 
 
-def run_past_fault(scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Aftermath) -> None:
-    """The warp goes on through branches, loops and further bad accesses. It does not exit."""
+def run_past_fault(scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Aftermath) -> list[tuple[Lane, int, int]]:
+    """The warp goes on through branches, loops and further bad accesses. It does not exit.
+
+    Returns the lane, PC and address of each bad access that it has made.
+    """
     instruction, error_pc = warp.next_instruction(), guilty[0].pc
     address = opcodes.access_of(guilty[0], instruction).address
     completes = {
@@ -44,6 +47,7 @@ def run_past_fault(scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Afte
     untouchable = set()
     if aftermath is Aftermath.ADDRESS_INTACT:
         untouchable |= _registers(instruction.address, 2)
+    made = _addresses(warp, guilty)
     untouchable |= _pass_access(warp, guilty, completes)
 
     is_bounded = aftermath in (Aftermath.ANY, Aftermath.ADDRESS_INTACT)
@@ -51,7 +55,7 @@ def run_past_fault(scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Afte
     for _ in range(steps if is_bounded else MOST_STEPS):
         pc = warp.active_lanes()[0].pc
         if aftermath is Aftermath.BEFORE_ERROR_PC and pc < error_pc:
-            return
+            return made
         if pc - error_pc >= FARTHEST_RUN_ON or _must_wait(warp, untouchable):
             break
         try:
@@ -59,6 +63,7 @@ def run_past_fault(scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Afte
         except NotImplementedError:
             break
         if stop and stop.reason is Reason.FAULT:
+            made += _addresses(warp, stop.lanes)
             untouchable |= _pass_access(warp, stop.lanes, completes)
         elif stop or not warp.active_lanes():
             break
@@ -67,6 +72,12 @@ def run_past_fault(scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Afte
     is_intact = opcodes.access_of(guilty[0], instruction).address == address
     if aftermath is Aftermath.ADDRESS_OVERWRITTEN and is_intact:
         raise ScenarioError(f"nothing overwrites the address of {instruction.text}")
+    return made
+
+
+def _addresses(warp: Warp, lanes: list[Lane]) -> list[tuple[Lane, int, int]]:
+    instruction = warp.next_instruction()
+    return [(lane, lane.pc, opcodes.access_of(lane, instruction).address) for lane in lanes]
 
 
 def _pass_access(warp: Warp, guilty: list[Lane], completes: bool) -> set[tuple[bool, int]]:

@@ -15,7 +15,7 @@ from .dump import BlockRecord, Code, Dump, LaneRecord, SmRecord, WarpRecord
 from .elf import align_up
 from .expected import Expected, any_of, decimal
 from .lane import Lane
-from .launch import WARP_SIZE, Dim3, Launch, dim3, flatten, unflatten
+from .launch import PRINT_ROUTINE_OFFSET, WARP_SIZE, Dim3, Launch, dim3, flatten, unflatten
 from .memory import STACK_TOP, Memory, Region
 from .sass import Program
 from .shape import GPUS, Shape
@@ -154,7 +154,7 @@ class Scene:
         self._load_other_modules(self.shape.other_modules // 2)
         module = self._load(
             cubin,
-            {"__assertfail": assert_routine},
+            {"__assertfail": assert_routine, "vprintf": assert_routine + PRINT_ROUTINE_OFFSET},
             kernel.name if self.shape.lazy_loading else None,
         )
         self._load_other_modules(self.shape.other_modules - self.shape.other_modules // 2)
@@ -172,12 +172,13 @@ class Scene:
             dim3(block, 1),
             dynamic_shared,
             assert_routine,
+            self._reserve_code(1 << 16),
         )
         first_bank = bytearray(self.launch.banks[0])
         self.bank_regions = {
             0: self.memory.add(
                 Region(
-                    self._reserve_code(1 << 16), len(first_bank), first_bank, is_constant_bank=True
+                    self.launch.first_bank, len(first_bank), first_bank, is_constant_bank=True
                 )
             )
         }

@@ -50,6 +50,7 @@ def environment(version: str) -> dict[str, str]:
     return os.environ | {
         "LD_PRELOAD": str(runtime / "libcuda.so.1"),
         "PYTHONPATH": os.pathsep.join(map(str, (HERE / "site", HERE.parent, packages(version)))),
+        "REHEARSAL": "1",
         "DISABLE_ADDMM_CUDA_LT": "1",
         "OMP_NUM_THREADS": "1",
         # Without byte code, importing PyTorch takes three times as long.

@@ -64,6 +64,7 @@ class LiveRegion(Region):
 
 
 graph: list[KernelCall] = []  # the one that was captured last
+lacking: set[str] = set()
 
 
 def live_regions() -> list[Region]:
@@ -136,6 +137,19 @@ def scene_for(call: KernelCall) -> Scene:
     return scene
 
 
+def run_warp(warp: Warp) -> Stop:
+    """A warp ends at an instruction that the interpreter lacks. A later one may still fail."""
+    try:
+        return warp.run()
+    except NotImplementedError as error:
+        if str(error) not in lacking:
+            print(f"not interpreted: {error}", file=sys.stderr)
+        lacking.add(str(error))
+        for lane in warp.lanes:
+            lane.exited = True
+        return Stop(Reason.EXITED)
+
+
 def interpret(call: KernelCall) -> bool:
     """Whether the kernel failed."""
     scene, blocks = scene_for(call), math.prod(call.grid)
@@ -147,7 +161,7 @@ def interpret(call: KernelCall) -> bool:
         warps = [block.warp(index) for index in range(scene.launch.warps_per_block)]
         while running := [warp for warp in warps if warp.live_lanes]:
             for warp in running:
-                stop = warp.run()
+                stop = run_warp(warp)
                 if stop.reason in (Reason.ASSERT, Reason.FAULT):
                     record_failure(scene, warp, stop)
                     if os.environ.get("CUDA_ENABLE_COREDUMP_ON_EXCEPTION") == "1":

@@ -42,6 +42,16 @@ def bits_of(kind):
 
 class Kernel:
     def __init__(self, seed):
+        self.start(seed)
+        for _ in range(self.rng.randint(2, 6)):
+            self.rng.choice([self.assignment] * 5 + [self.loop, self.branch, self.early_exit])()
+        last, other = list(self.variables)[-1], self.rng.choice(list(self.variables))
+        scale = self.rng.choice((1, 2, 4, 12))
+        self.lines.append(
+            f"STORE((int64_t)((uint64_t)(int64_t){last} * {scale} + (uint64_t)(int64_t){other}));"
+        )
+
+    def start(self, seed):
         self.name, self.rng, self.lines = f"k{seed}", Random(seed), []
         self.variables = {}
         self.leaves = [
@@ -54,13 +64,6 @@ class Kernel:
             *(f"s.{field[-1]}" for field in FIELDS),
         ]
         self.declare("int32_t", "blockIdx.x * blockDim.x + threadIdx.x")
-        for _ in range(self.rng.randint(2, 6)):
-            self.rng.choice([self.assignment] * 5 + [self.loop, self.branch, self.early_exit])()
-        last, other = list(self.variables)[-1], self.rng.choice(list(self.variables))
-        scale = self.rng.choice((1, 2, 4, 12))
-        self.lines.append(
-            f"STORE((int64_t)((uint64_t)(int64_t){last} * {scale} + (uint64_t)(int64_t){other}));"
-        )
 
     def text(self):
         return "\n  ".join([f"KERNEL({self.name}) {{", *self.lines]) + "\n}\n"
