@@ -109,7 +109,7 @@ static enum certainty certainty_of(const struct culprit *culprit) {
         return NOT_BAD;
     bool has_left_its_memory = pass->suspicion == SUSPICION_STRONG &&
                                (pass->pointer.value.known || pass->space != SPACE_GLOBAL);
-    return pass->suspicion == SUSPICION_CERTAIN || has_left_its_memory ? SURELY_BAD : PERHAPS_BAD;
+    return pass->suspicion == SUSPICION_CERTAIN || has_left_its_memory || pass->is_stray ? SURELY_BAD : PERHAPS_BAD;
 }
 
 // An access that is only perhaps bad counts if nothing else can have faulted.
@@ -125,6 +125,7 @@ static struct suspect_access search_warp(struct search *search, const struct war
     AUTO_FREE struct culprit *culprit = alloc_zeroed(1, sizeof(*culprit));
     struct suspect_access first = {NOT_BAD};
     struct maybe first_pointer = {0};
+    uint64_t first_reach = 0;
     bool has_rival = !search->steps_left;
     ARRAY_FOR_EACH(candidate, search->candidates) {
         has_rival |= candidate->has_unknown_address;
@@ -143,9 +144,12 @@ static struct suspect_access search_warp(struct search *search, const struct war
             return found;
         struct maybe pointer = culprit->pass.pointer.parameter_offset;
         has_rival |= first.certainty && !(pointer.known && maybe_equal(pointer, first_pointer));
-        if (!first.certainty) {
+        // An access that strays far is bad whether or not its pointer is.
+        uint64_t reach = distance_between(culprit->pass.address.value, culprit->pass.pointer.value.value);
+        if (!first.certainty || reach >= first_reach + FAR_APART) {
             first = found;
             first_pointer = pointer;
+            first_reach = reach;
         }
     }
     return has_rival ? (struct suspect_access){NOT_BAD} : first;

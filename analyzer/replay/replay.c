@@ -186,6 +186,9 @@ static bool takes_branch(struct replay *replay, struct step *step) {
         return true;
     value_id id = branch_condition(step);
     struct value condition = *step_value(step, id);
+    // However often a thread goes round such a loop, it leaves it in the same state.
+    if (!value_is_known(&condition) && ends_convergence_wait(machine_position(step->machine)))
+        return true;
     bool depends_on_data = condition.origins & ~FROM_STAND_IN;
     if (depends_on_data && !leads_to_goal(replay, machine_position(step->machine)))
         step->machine->decision = id;

@@ -18,7 +18,10 @@ static void add_opcode(struct decoder *decoder, const struct encoding *row, unsi
         if (row->forms ? !(row->forms >> form & 1) : form > 0)
             continue;
         const struct encoding **rows = decoder->rows[opcode | form << 9];
-        rows[rows[0] != NULL] = row;
+        unsigned place = 0;
+        while (rows[place] && place + 1 < ROWS_PER_OPCODE)
+            place++;
+        rows[place] = row;
     }
 }
 

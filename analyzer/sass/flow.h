@@ -39,6 +39,10 @@ bool is_function_call(struct position position);
 // Where a branch or relative call goes; nowhere if it has no target in its section.
 struct position branch_target(struct position position);
 
+// Before sm_80, a compiler makes a warp converge by a loop of votes that does nothing else. Whether
+// the branch at `position` leaves such a loop when it is taken.
+bool ends_convergence_wait(struct position position);
+
 // Marks the instructions from which every path comes to `goal`. The marks live in the program's
 // arena.
 const bool *flow_leading_to(struct position goal);
