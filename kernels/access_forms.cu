@@ -133,3 +133,16 @@ __global__ void map_by_value(int x, const __grid_constant__ TensorMap first, con
 __global__ void map_by_pointer(int x, const TensorMap *first, const TensorMap *second) {
   if (threadIdx.x == 0) store_tile(second + blockIdx.x, x);
 }
+
+// The index is gone from memory, and soon from the registers.
+__global__ void consume_slots(float *out, const float *table, int *slots, int next) {
+  float consumed = table[slots[own_item()]];
+  slots[own_item()] = next;
+  out[own_item()] = consumed * 2;
+}
+
+// Its parameters have no types in its name, and the index's upper word is only shifted.
+extern "C" __global__ void untyped_rows(float *out, const float *table, const int64_t *rows) {
+  float quarter = table[rows[own_item()] * 4 + (threadIdx.x & 3)];
+  out[own_item()] = quarter * 2;
+}

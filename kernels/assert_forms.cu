@@ -179,3 +179,16 @@ __global__ void from_neighbour(float *out, const float *table, const int *ids, i
   assert(theirs >= 0 && theirs < rows);
   out[own_item()] = table[theirs];
 }
+
+// For sm_75, the compiler ends each pass with votes that wait for the warp to converge.
+__global__ void warp_total(float *out, const float *table, const int64_t *ids, int n, int rows) {
+  float sum = 0;
+#pragma unroll 8
+  for (int i = own_item(); i < n; i += 64) {
+    int64_t entry = ids[i];
+    assert(entry >= 0 && entry < rows);
+    sum += table[entry];
+  }
+  for (int offset = 16; offset; offset /= 2) sum += __shfl_down_sync(0xffffffff, sum, offset);
+  if (threadIdx.x % 32 == 0) atomicAdd(out, sum);
+}

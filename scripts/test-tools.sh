@@ -25,17 +25,17 @@ want_environment() {
     fi
 }
 
-# want_wheel FOLDER REQUIREMENT
+# want_wheel FOLDER [OPTION | REQUIREMENT]...
 want_wheel() {
-    local folder=$CUWHY_TOOLS/$1
-    [ "$2" != "$(cat "$folder/bootstrap.packages" 2>/dev/null)" ] || return 0
+    local folder=$CUWHY_TOOLS/$1 wanted="${*:2}"
+    [ "$wanted" != "$(cat "$folder/bootstrap.packages" 2>/dev/null)" ] || return 0
     rm -rf "$folder"
-    say "getting $2"
-    if PIP_ROOT_USER_ACTION=ignore "$(test_python)" -m pip install --quiet --no-deps --no-cache-dir --only-binary :all: \
-        --target "$folder" "$2" >&2 && [ -d "$folder" ]; then
-        echo "$2" >"$folder/bootstrap.packages"
+    say "getting $wanted"
+    if PIP_ROOT_USER_ACTION=ignore "$(test_python)" -m pip install --quiet --no-compile --no-cache-dir --only-binary :all: \
+        --target "$folder" "${@:2}" >&2 && [ -d "$folder" ]; then
+        echo "$wanted" >"$folder/bootstrap.packages"
     else
-        skip "tests that need $2, which pip could not install"
+        skip "tests that need $wanted, which pip could not install"
     fi
 }
 
@@ -56,9 +56,11 @@ want_test_tools() {
     want_environment cuobjdump --no-deps cuda-cuobjdump=13.2
     want_headers
     [ -f /usr/local/cuda/include/nccl.h ] || want_environment nccl --no-deps nccl
-    want_wheel triton triton==3.6.0
-    want_wheel sarif-tools sarif-tools==3.0.5
-    want_wheel jsonpath jsonpath-ng==1.8.0
+    want_wheel triton --no-deps triton==3.6.0
+    want_wheel sarif-tools --no-deps sarif-tools==3.0.5
+    want_wheel jsonpath --no-deps jsonpath-ng==1.8.0
+    want_wheel nvcc-13.5 nvidia-cuda-nvcc==13.5.37 nvidia-cuda-nvdisasm==13.5.76 nvidia-cuda-cccl
+    want_wheel pytorch-2.16.0 torch==2.16.0 torchvision==0.29.2 transformers==5.27.1
 }
 
 want_long_test_tools() {
@@ -66,7 +68,8 @@ want_long_test_tools() {
     want_environment nvdisasm-12.9 cuda-nvdisasm=12.9
     want_environment cublas --no-deps libcublas=13.1
     want_environment libdwarf-2 libdwarf-dev=2
-    want_wheel torch-wheel torch==2.10.0
+    want_wheel torch-wheel --no-deps torch==2.10.0
+    want_wheel pytorch-2.11.0 torch==2.11.0 torchvision==0.26.0 transformers==5.27.1
 }
 
 # Without any Python, the end-to-end tests have already been reported as skipped.

@@ -5,13 +5,18 @@ from dataclasses import replace
 import pytest
 
 from model import access_cases, access_forms, form_cases, kernel_set, other_cases, torch_set
-from model.recipe import ALL_SKIPS, NO_GLOBAL_MEMORY, variants
+from model.recipe import ALL_SKIPS, NO_GLOBAL_MEMORY, compiled, variants
 from model.scene import ScenarioError
 from support.cases import RECIPES, judge, make
 
 OPTIMISED = "75 80 86 89 90 100 120"
 EVERY_BUILD = OPTIMISED + " 75:debug 86:debug 90:debug 120:debug"
-SHAPES = {"": {}, "no-memory": NO_GLOBAL_MEMORY, "all-skips": ALL_SKIPS}
+SHAPES = {
+    "": {},
+    "no-memory": NO_GLOBAL_MEMORY,
+    "all-skips": ALL_SKIPS,
+    "debugger": kernel_set.UNDER_DEBUGGER | NO_GLOBAL_MEMORY,
+}
 
 
 def by_name(recipes):
@@ -31,11 +36,23 @@ def test_case(recipe, tmp_path):
     assert judge_recipe(recipe, tmp_path, seed=1) == ([], [])
 
 
+def by_newest_nvcc(recipe):
+    binary = recipe.binary
+    return replace(
+        recipe, binary=compiled(binary.source, binary.arch, binary.build, is_newest=True)
+    )
+
+
+@by_name([by_newest_nvcc(recipe) for recipe in kernel_set.recipes() if recipe.binary.arch >= 90])
+def test_case_from_the_newest_nvcc(recipe, tmp_path):
+    assert judge_recipe(recipe, tmp_path, seed=2) == ([], [])
+
+
 def test_the_judge_notices_a_wrong_and_a_missing_answer(tmp_path):
     path, case = make("negative-index-sm100", tmp_path)
     case["require"] |= {"offenders.0.value": "-2", "frames.0.line": 21}
-    wrong, missing = judge(path, case)
-    assert wrong == ["offenders.0.value is '-1', not '-2'"]
+    wrong, missing = judge(path, case | {"may_hint": []})
+    assert wrong == ["offenders.0.value is '-1', not '-2'", "hint bad-index"]
     assert missing == ["frames.0.line should be 21"]
 
 

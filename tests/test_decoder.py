@@ -6,9 +6,12 @@ import numpy
 import pytest
 
 from model import elf, toolchain
-from model.libtorch import SOURCES
+from model.libtorch import SOURCES, cubins_in
+from model.scene import KERNELS
 from model.torch_set import TORCH_2_5, TORCH_2_10
+from rehearsal import packages
 from support.listing import INSTRUCTION_SIZE, Comparison
+from support.random_kernels import PRELUDE, Kernel
 
 ARCHITECTURES = (75, 86, 90, 100, 120)
 SAMPLE_SIZE = 110_000  # on each architecture
@@ -36,10 +39,10 @@ def split(code):
     return [code[at : at + INSTRUCTION_SIZE] for at in range(0, len(code), INSTRUCTION_SIZE)]
 
 
-def compare(code, arch, folder):
+def compare(code, arch, folder, nvdisasm=None):
     comparison, path = Comparison(), folder / "code"
     path.write_bytes(code)
-    comparison.add(toolchain.nvdisasm(arch), arch, path)
+    comparison.add(nvdisasm or toolchain.nvdisasm(arch), arch, path)
     agreed, unclaimed = comparison.agreed.total(), comparison.unclaimed.total()
     print(f"sm_{arch}: {agreed:,} agree, {unclaimed:,} not claimed")
     assert comparison.differences[:10] == []
@@ -67,6 +70,26 @@ def test_no_bit_is_overlooked(arch, tmp_path):
         for bit in range(opcode_bits, scheduling_starts)
     )
     assert compare(flipped, arch, tmp_path).agreed.total() > 1000
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_agrees_with_the_newest_nvdisasm_on_the_newest_nvccs_code(arch, tmp_path):
+    source = tmp_path / "random.cu"
+    source.write_text(PRELUDE + "".join(Kernel(seed).text() for seed in range(60)))
+    cubins = (
+        toolchain.compile_cubin(each, arch, "plain", is_newest=True).read_bytes()
+        for each in (source, KERNELS / "asserts.cu", KERNELS / "accesses.cu")
+    )
+    comparison = compare(b"".join(functions(cubins)), arch, tmp_path, toolchain.newest("nvdisasm"))
+    assert comparison.unclaimed.total() < comparison.agreed.total() / 100
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_agrees_with_it_on_every_kind_of_instruction_in_the_newest_pytorch(arch, tmp_path):
+    library = packages("2.16.0") / "torch/lib/libtorch_cuda.so"
+    code = distinct_forms(functions(cubins_in(library, arch)))
+    assert compare(code, arch, tmp_path, toolchain.newest("nvdisasm")).agreed.total() > 5_000
 
 
 @pytest.mark.long

@@ -7,29 +7,11 @@ import pytest
 from model import access_cases, assert_cases
 from model.recipe import ALL_SKIPS
 from support.cases import lookup
-from support.product import cuwhy, finding, hint_ids, report, validated
-from support.stand_ins import Staged, recorder, stand_ins
+from support.product import cuwhy, finding, hint_ids, report
+from support.stand_ins import Staged, record, stand_ins
 
 GONE = 0x7D0000000000
 ILLEGAL = "say RuntimeError: CUDA error: an illegal memory access was encountered"
-
-
-def record(folder, *steps, options=(), env=None):
-    recorder()
-    command = [
-        "--record",
-        "--dir",
-        folder / "runs",
-        "--format",
-        "json",
-        *options,
-        "--",
-        stand_ins() / "job",
-        *steps,
-    ]
-    result = cuwhy("run", *command, env={"CUWHY_RECORD_MIB": "1"} | (env or {}), statuses=(1, 134))
-    (found,) = validated(result.stdout)["findings"]
-    return found
 
 
 def functions(stack):

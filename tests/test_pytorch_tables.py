@@ -2,9 +2,12 @@
 
 import pytest
 
-from model import torch_set
+from model import toolchain, torch_set
+from model.cubin import Cubin
+from model.libtorch import cubins_in
+from rehearsal import packages
 from support.cases import make
-from support.product import finding, hint_ids
+from support.product import finding, hint_ids, tool
 
 CALLS = {
     "nll": "F.nll_loss",
@@ -57,3 +60,38 @@ def test_the_signature_is_the_same_across_runs_builds_and_dump_flags(tmp_path):
     ]
     assert same == [first, first]
     assert other != first
+
+
+def asserting_kernels(library, scratch):
+    """The mangled name of each kernel for sm_90 that has an assert."""
+    for image in cubins_in(library, 90):
+        if b"__assertfail\0" in image:
+            scratch.write_bytes(image)
+            cubin = Cubin(scratch)
+            sections = {section for section, _ in cubin.calls_to_driver("__assertfail")}
+            yield from (
+                s.name for s in cubin.symbols if s.is_kernel and f".text.{s.name}" in sections
+            )
+
+
+def check_census(library, folder):
+    kernels = list(asserting_kernels(library, folder / "cubin"))
+    calls = tool("python_calls", input="\n".join(kernels) + "\n").splitlines()
+    print(f"{len(kernels):,} kernels with asserts, in {len(set(calls))} groups of calls")
+    assert len(kernels) > 3000
+    assert [kernel for kernel, call in zip(kernels, calls, strict=True) if call == "?"][:5] == []
+
+
+def test_every_kernel_with_an_assert_has_its_call(tmp_path):
+    check_census(packages("2.16.0") / "torch/lib/libtorch_cuda.so", tmp_path)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("folder", ["libtorch-2.5.1", "libtorch-2.10.0", "pytorch-2.11.0/torch"])
+def test_so_has_every_one_in_older_releases(folder, tmp_path):
+    check_census(toolchain.installed(f"{folder}/lib/libtorch_cuda.so", "check-long"), tmp_path)
+
+
+def test_a_namesake_outside_pytorch_has_none():
+    names = ["_ZN2at6native12renormRowsL1IfEEvPT_ll", "_ZN4mine12renormRowsL1IfEEvPT_ll"]
+    assert tool("python_calls", input="\n".join(names)).split() == ["torch.multinomial", "?"]

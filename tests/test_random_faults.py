@@ -7,6 +7,7 @@ import pytest
 
 from model.dump_writer import write_dump
 from model.recipe import ALL_SKIPS, NO_GLOBAL_MEMORY, compiled
+from model.run_on import FARTHEST_RUN_ON
 from model.scene import Scene, Thread
 from model.shape import Shape
 from support.faulty_kernels import (
@@ -26,7 +27,9 @@ SAME_MEMORY = "Memory has not changed since the thread read it."
 
 def has_stated_excuse(found, truth, basis):
     """An answer that says it rests on unchanged memory is not wrong if memory has changed."""
-    return truth.changed_to is not None and basis == "inferred" and SAME_MEMORY in found["assumptions"]
+    return (
+        truth.changed_to is not None and basis == "inferred" and SAME_MEMORY in found["assumptions"]
+    )
 
 
 def false_about_access(found, truth):
@@ -56,7 +59,9 @@ def false_about_element(found, truth):
             yield f"element {offender}"
         elif offender["value"] not in (None, str(value)):
             is_low_half = any("low 32 bits" in text for text in found["assumptions"])
-            is_low_half &= offender["basis"] == "inferred" and not (int(offender["value"]) - value) % 2**32
+            is_low_half &= (
+                offender["basis"] == "inferred" and not (int(offender["value"]) - value) % 2**32
+            )
             if not is_low_half and not has_stated_excuse(found, truth, offender["basis"]):
                 yield f"value {offender['value']} ({offender['basis']}), not {value}"
 
@@ -103,8 +108,14 @@ def judge_batch(number, folder):
         false = list(falsehoods(found, truth, shape))
         wrong += [f"{kernel.name} ({kernel.mistake}; {shape.describe()}): {text}" for text in false]
         kind = "whole" if shape.has_global_memory else "without memory"
-        kind = "index changed since" if truth.changed_to is not None or kernel.overwrites_index else kind
+        kind = (
+            "index changed since"
+            if truth.changed_to is not None or kernel.overwrites_index
+            else kind
+        )
         tally[kind] += 1
+        tally[None, "before the error PC"] += truth.run_on < 0
+        tally[None, "far past it"] += truth.run_on >= FARTHEST_RUN_ON
         tally[kind, "answered"] += is_answered(found, truth)
         if not false:
             (folder / f"{kernel.name}.nvcudmp").unlink()
@@ -119,15 +130,19 @@ def check(batches, folder):
     for kind in sorted(kind for kind in tally if isinstance(kind, str)):
         print(f"{kind}: {tally[kind, 'answered']} of {tally[kind]} answered")
     assert wrong == []
-    return tally["whole", "answered"] / tally["whole"]
+    return tally
 
 
 @pytest.mark.parametrize("batch", range(100, 100 + len(BUILDS)))
 def test_a_sample(batch, tmp_path):
-    assert check([batch], tmp_path) >= 0.75
+    tally = check([batch], tmp_path)
+    assert tally["whole", "answered"] >= 0.8 * tally["whole"]
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("first", range(0, 2000 // KERNELS_PER_BATCH, 40))
-def test_two_thousand_kernels(first, tmp_path):
-    assert check(range(first, first + 40), tmp_path) >= 0.9
+def test_two_thousand_kernels(tmp_path):
+    tally = check(range(2000 // KERNELS_PER_BATCH), tmp_path)
+    assert tally["whole", "answered"] >= 0.97 * tally["whole"]
+    places = {place: tally[None, place] for place in ("before the error PC", "far past it")}
+    print(f"the guilty lane stands: {places}")
+    assert min(places.values()) >= 10

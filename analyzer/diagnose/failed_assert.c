@@ -112,7 +112,8 @@ static enum subject subject_of(const struct suspects *suspects) {
         return suspects->subject;
     if (dtype_is_float(first->element.dtype))
         return SUBJECT_FLOAT;
-    bool has_no_limit = !first->limits.is_exact && !first->limits.has_bound;
+    bool has_no_limit = first->element.has_value && !first->is_unproven &&
+                        !first->limits.is_exact && !first->limits.has_bound;
     return first->element.dtype == DTYPE_BOOL || (has_no_limit && suspects->relates_elements)
                ? SUBJECT_RELATION
                : suspects->subject;

@@ -222,6 +222,13 @@ static void rank_suspects(struct suspects *suspects) {
     *suspects = ranked;
 }
 
+static bool are_several_of_one_tensor(const element_list *elements) {
+    ARRAY_FOR_EACH(element, *elements)
+        if (!element->is_data || !elements_share_tensor(element, elements->items))
+            return false;
+    return elements->count > 1;
+}
+
 // With more than one root, the thread's earlier branches are looked at as well.
 static struct suspects run_experiment(const struct scene *scene, const struct arrivals *arrivals,
                                       const struct arrival *arrival, const value_id *roots,
@@ -231,10 +238,7 @@ static struct suspects run_experiment(const struct scene *scene, const struct ar
     struct suspects suspects = {.subject = find_trials(&experiment, &world->trace, roots[0])};
     if (!experiment.elements.count)
         return suspects;
-    size_t data_count = 0;
-    ARRAY_FOR_EACH(element, experiment.elements)
-        data_count += element->is_data;
-    suspects.relates_elements = data_count > 1;
+    suspects.relates_elements = are_several_of_one_tensor(&experiment.elements);
     prober_init(&experiment.prober, arrivals, arrival, experiment.elements.items[0].patch.step);
     suspects.is_refuted = !consult_registers(&experiment.prober, &experiment.elements);
     experiment.prober.follows_control = count > 1;

@@ -20,7 +20,7 @@ struct suspect {
 struct suspects {
     bool is_refuted; // by the registers
     enum subject subject;
-    bool relates_elements; // the check computes with several of them
+    bool relates_elements; // the check computes with several elements of one tensor
     size_t count;
     struct suspect items[MOST_SUSPECTS]; // the likeliest first
 };

@@ -8,7 +8,7 @@ enum subject {
     SUBJECT_UNKNOWN,
     SUBJECT_INTEGER,
     SUBJECT_FLOAT,
-    SUBJECT_RELATION, // between loaded values, or a flag: nothing that could be an index
+    SUBJECT_RELATION, // between elements of one tensor, or a flag: nothing that could be an index
     SUBJECT_THREAD,
     SUBJECT_PARAMETERS
 };

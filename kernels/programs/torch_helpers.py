@@ -1,10 +1,9 @@
 """Tensors with one planted mistake."""
 
 import os
-import sys
 
 import torch
-from plant import note, plant
+from plant import note, plant, skip
 
 GPU = os.environ.get("PLANT_DEVICE", "cuda")
 
@@ -15,8 +14,7 @@ if "REHEARSAL" in os.environ:  # cuDNN cannot start without a real driver
 
 def needs(version):
     if torch.__version__ < version:
-        print(f"skipped: PyTorch has this check from {version} on")
-        sys.exit()
+        skip(f"PyTorch has this check from {version} on")
 
 
 def valid(shape, limit, dtype=torch.int64):
@@ -31,6 +29,7 @@ def spoil(values, index, bad, bound=None, copied=False):
     plant("offenders.0.value", str(bad))
     if not copied:
         plant("offenders.0.index", index)
+        plant("if_given", {"tensor.length": values.numel(), "offender_count": 1})
         plant("offenders.0.address", hex(values.data_ptr() + values.element_size() * index))
     if bound is not None:
         plant("assert.bound", str(bound))

@@ -8,7 +8,7 @@ No real dump was available, so what a driver might do either way is varied (shap
     binaries      toolchain, libtorch, elf, cubin
     interpreter   sass, memory, launch, lane, opcodes, float_opcodes, collectives, warp
     dump          dump, dump_writer, shape
-    staging       scene, failed_assert, bad_access, run_on, expected, recipe
+    staging       scene, failed_assert, bad_access, run_on, failure, expected, recipe
     sets          kernel_set, form_cases, access_forms, torch_set, torch_access,
                   triton_cases, big_cases
 """

@@ -4,10 +4,10 @@ import struct
 
 from .access_cases import BAD_INDEX, some_warp, wild_index
 from .bad_access import BadAccess, Culprit
-from .run_on import Aftermath
 from .dump import Code
 from .memory import STACK_TOP
 from .recipe import ALL_SKIPS, NO_GLOBAL_MEMORY, variants
+from .run_on import Aftermath
 from .sass import INSTRUCTION_SIZE
 from .scene import KERNELS, ScenarioError, Thread
 
@@ -31,8 +31,10 @@ def _read(scene, about, statement, table, slots, bad, item=None, size=4, afterma
     ).stage(scene, aftermath)
 
 
-def in_a_loop(scene):
+def in_a_loop(scene, aftermath=Aftermath.ANY):
     count, table, slots, bad = _plant(scene)
+    if aftermath is Aftermath.BEFORE_ERROR_PC:  # so that a pass follows
+        slots[bad % 64], slots[bad], bad = slots[bad], slots[bad % 64], bad % 64
     scene.start("sum_rows", [scene.zeros("f", 64), table, slots, count], grid=2, block=32)
     return _read(
         scene,
@@ -42,7 +44,35 @@ def in_a_loop(scene):
         slots,
         bad,
         bad % 64,
+        aftermath=aftermath,
     )
+
+
+def gone_round_the_loop(scene):
+    return in_a_loop(scene, Aftermath.BEFORE_ERROR_PC)
+
+
+def untyped_wide_index(scene):
+    count = 128 * scene.rng.randint(5, 20)
+    table, rows, bad = (
+        scene.floats(4000),
+        scene.indices("q", count, 1000),
+        scene.rng.randrange(count),
+    )
+    rows[bad] = wild_index(scene)
+    arguments = [scene.zeros("f", count), table, rows]
+    scene.start("untyped_rows", arguments, grid=count // 128, block=128, is_mangled=False)
+    culprit = Culprit(scene.thread_for(bad), table.address_of(4 * rows[bad] + bad % 4), bad)
+    return BadAccess(
+        "An int64 index has no declared type",
+        "read",
+        4,
+        [culprit],
+        "float quarter",
+        table.address,
+        rows,
+        **BAD_INDEX,
+    ).stage(scene)
 
 
 def two_indices(scene):
@@ -262,6 +292,7 @@ def misaligned_rows(scene):
         data.address,
         misaligned=True,
         hints=["misaligned-offset"],
+        tolerated_hints=[] if scene.shape.has_parameters else ["check-alignment"],
     ).stage(scene)
 
 
@@ -300,6 +331,7 @@ def _bulk_copy(scene, kernel, first, second):
     expected.add(
         {"frames.0.line": scene.line_of("cp.async.bulk.tensor")}, scene.binary.build != "plain"
     )
+    expected.add_hints(["bulk-copy"])
     expected.add({"access.address": None, "access.size": None}, derivable=False)
     return expected
 
@@ -316,6 +348,8 @@ def map_by_pointer(scene):
 SCENARIOS = dict.fromkeys(
     (
         in_a_loop,
+        gone_round_the_loop,
+        untyped_wide_index,
         two_indices,
         in_a_struct,
         in_a_callee,

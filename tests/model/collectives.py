@@ -50,7 +50,9 @@ def _match(instruction: Instruction, lanes: list[Lane]) -> None:
 
 def _reduce(instruction: Instruction, lanes: list[Lane]) -> None:
     target, source = instruction.operands
-    combine = next((REDUCTIONS[name] for name in REDUCTIONS if instruction.has(name)), operator.and_)
+    combine = next(
+        (REDUCTIONS[name] for name in REDUCTIONS if instruction.has(name)), operator.and_
+    )
     values = [lane.read_integer(source, 32, instruction.has("S32")) for lane in lanes]
     if lanes:
         lanes[0].write(target, reduce(combine, values))

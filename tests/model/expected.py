@@ -7,7 +7,7 @@ require     {dotted path in findings[0]: value}: what can be derived from this v
 if_given    the same, for true facts that may be null or absent but must not be wrong.
             Where the value itself is null, there is nothing to report
 hints       ids that must appear
-not_hints   ids that must not
+may_hint    ids that may; any other is wrong
 about       one sentence
 
 A value {"any": [...]} lists several right answers. Addresses are lower-case hex without padding.
@@ -16,21 +16,6 @@ Tensor values, assert.bound and access.offset are decimal strings. Other numbers
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-
-HINTS = (
-    "labels-start-at-one",
-    "head-too-small",
-    "void-label",
-    "not-finite",
-    "bad-index",
-    "missing-bounds-check",
-    "int32-overflow",
-    "null-pointer",
-    "host-pointer",
-    "use-after-free",
-    "dump-lacks-memory",
-    "dump-truncated",
-)
 
 
 def any_of(values: Iterable[object]) -> object:
@@ -66,14 +51,13 @@ class Expected:
         (self.hints if derivable else self.tolerated_hints).update(hints)
 
     def as_json(self, file: str) -> dict[str, object]:
-        allowed = self.hints | self.tolerated_hints
         return {
             "file": file,
             "group": self.group,
             "require": self.require,
             "if_given": self.if_given,
             "hints": sorted(self.hints),
-            "not_hints": [hint for hint in HINTS if hint not in allowed],
+            "may_hint": sorted(self.tolerated_hints),
             "exit": self.exit,
             "about": f"{self.about}.",
         }

@@ -166,7 +166,9 @@ def _transcendental(lane: Lane, instruction: Instruction) -> None:
         _write(lane, instruction, TRANSCENDENTALS[name](_read(lane, source)), "F32")
         return
     # It takes and gives the upper word of a double.
-    number = _read(lane, source) if isinstance(source, Literal) else to_float(lane.raw(source) << 32, 64)
+    number = (
+        _read(lane, source) if isinstance(source, Literal) else to_float(lane.raw(source) << 32, 64)
+    )
     lane.write(target, from_float(TRANSCENDENTALS[name[:3]](number), 64) >> 32)
 
 

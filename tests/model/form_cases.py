@@ -305,6 +305,16 @@ def positions(scene):
     ).stage(scene)
 
 
+def late_pass(scene):
+    count, rows = scene.rng.randint(3000, 4000), scene.rng.randint(300, 5000)
+    ids, bad = scene.indices("q", count, rows), scene.rng.randrange(count - 500, count)
+    ids[bad] = scene.far_beyond(rows)
+    arguments = [scene.zeros("f", 1), scene.floats(rows), ids, count, rows]
+    scene.start("warp_total", arguments, grid=2, block=32)
+    expected = _stage(scene, INDEX, "entry >= 0 && entry < rows", ids, bad, rows, bad % 64)
+    return _needs_limit(scene, expected)
+
+
 def _instance(scenario, *arguments):
     instance = partial(scenario, *arguments)
     instance.__name__ = f"{scenario.__name__}_{arguments[-1]}"
@@ -340,6 +350,7 @@ SCENARIOS = [
     too_many_threads,
     from_neighbour,
     positions,
+    late_pass,
 ]
 
 

@@ -61,7 +61,9 @@ class Package:
 def cubins_in(library: Path, wanted_arch: int) -> Iterator[bytes]:
     with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         section = next(s for s in elf.read_sections(data) if s.name == ".nv_fatbin")
-        yield from cubins_of_fatbins(data, range(section.offset, section.offset + section.size), wanted_arch)
+        yield from cubins_of_fatbins(
+            data, range(section.offset, section.offset + section.size), wanted_arch
+        )
 
 
 def cubins_of_fatbins(data: bytes | mmap.mmap, span: range, wanted_arch: int) -> Iterator[bytes]:

@@ -157,7 +157,9 @@ def _atomic(lane: Lane, instruction: Instruction) -> None:
 
 @handles("MOV", "R2UR")
 def _move(lane: Lane, instruction: Instruction) -> None:
-    *flags, target, source = instruction.operands[: 2 + isinstance(instruction.operands[0], Predicate)]
+    *flags, target, source = instruction.operands[
+        : 2 + isinstance(instruction.operands[0], Predicate)
+    ]
     lane.write(target, lane.read(source, instruction.bits), instruction.bits)
     for flag in flags:  # whether the lanes differ
         lane.write(flag, False)
@@ -208,7 +210,9 @@ def _unpack_predicates(lane: Lane, instruction: Instruction) -> None:
     _, source, wanted = instruction.operands
     for number in range(TRUE_PREDICATE):
         if lane.read(wanted) >> number & 1:
-            lane.own.predicates[number] = bool(lane.read(source) >> _byte_shift(source) + number & 1)
+            lane.own.predicates[number] = bool(
+                lane.read(source) >> _byte_shift(source) + number & 1
+            )
 
 
 def _byte_shift(operand: Operand) -> int:

@@ -13,6 +13,8 @@ from .warp import Reason, Warp, enabled_lanes
 FARTHEST_RUN_ON = 0xC50
 MOST_STEPS = 3 * FARTHEST_RUN_ON // INSTRUCTION_SIZE
 
+BadAccesses = list[tuple[Lane, int, int]]  # each with its lane, PC and address
+
 
 class Aftermath(Enum):
     """What is left of the guilty warp when the dump is taken."""
@@ -32,11 +34,10 @@ def exception_for(scene: Scene, access: opcodes.Access) -> Code:
     return Code.MMU_FAULT if scene.shape.mmu_fault else Code.ILLEGAL_ADDRESS
 
 
-def run_past_fault(scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Aftermath) -> list[tuple[Lane, int, int]]:
-    """The warp goes on through branches, loops and further bad accesses. It does not exit.
-
-    Returns the lane, PC and address of each bad access that it has made.
-    """
+def run_past_fault(
+    scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Aftermath
+) -> BadAccesses:
+    """The warp goes on through branches, loops and further bad accesses. It does not exit."""
     instruction, error_pc = warp.next_instruction(), guilty[0].pc
     address = opcodes.access_of(guilty[0], instruction).address
     completes = {
@@ -75,7 +76,7 @@ def run_past_fault(scene: Scene, warp: Warp, guilty: list[Lane], aftermath: Afte
     return made
 
 
-def _addresses(warp: Warp, lanes: list[Lane]) -> list[tuple[Lane, int, int]]:
+def _addresses(warp: Warp, lanes: list[Lane]) -> BadAccesses:
     instruction = warp.next_instruction()
     return [(lane, lane.pc, opcodes.access_of(lane, instruction).address) for lane in lanes]
 

@@ -177,9 +177,7 @@ class Scene:
         first_bank = bytearray(self.launch.banks[0])
         self.bank_regions = {
             0: self.memory.add(
-                Region(
-                    self.launch.first_bank, len(first_bank), first_bank, is_constant_bank=True
-                )
+                Region(self.launch.first_bank, len(first_bank), first_bank, is_constant_bank=True)
             )
         }
         for bank, section in self.launch.bank_sections.items():

@@ -30,8 +30,14 @@ def installed(path: str, command: str = "check") -> Path:
     return TOOLS / path
 
 
-def nvcc() -> list[str | Path]:
+def newest(program: str) -> Path:
+    return installed(f"nvcc-13.5/nvidia/cu13/bin/{program}")
+
+
+def nvcc(is_newest: bool = False) -> list[str | Path]:
     """The command. conda-forge's comes with the C++ compiler that it needs."""
+    if is_newest:
+        return [newest("nvcc"), *nvcc()[1:]]
     if shutil.which("nvcc"):
         return ["nvcc"]
     folder = installed("nvcc/bin")
@@ -67,16 +73,18 @@ def run(*command: str | Path, cwd: Path | None = None) -> str:
 
 
 @cache
-def _nvcc_version() -> str:
-    return run(*nvcc(), "--version")
+def _nvcc_version(is_newest: bool) -> str:
+    return run(*nvcc(is_newest), "--version")
 
 
-def compile_cubin(source: Path, arch: int, build: str) -> Path:
-    digest = hashlib.sha256(source.read_bytes() + _nvcc_version().encode()).hexdigest()[:12]
+def compile_cubin(source: Path, arch: int, build: str, is_newest: bool = False) -> Path:
+    digest = hashlib.sha256(source.read_bytes() + _nvcc_version(is_newest).encode()).hexdigest()[
+        :12
+    ]
     return cached(
         f"cubins/{source.stem}-{digest}.sm_{arch}.{build}.cubin",
         lambda cubin: run(
-            *nvcc(),
+            *nvcc(is_newest),
             "-cubin",
             f"-arch=sm_{arch}",
             *BUILD_FLAGS[build],

@@ -152,6 +152,13 @@ TORCH_2_5 = Version(
 )
 
 
+def kernel_hints(name: str) -> list[str]:
+    """What a finite number that is out of range means to these kernels."""
+    if name.startswith("multinomial"):
+        return ["negative-weight"]
+    return ["missing-sigmoid"] if name == "binary_cross_entropy" else []
+
+
 def _bad_tensor(version: Version, name: str, mistake: mistakes.Mistake, scene: Scene) -> Expected:
     kernel, (condition, line) = KERNELS[name], version.asserts[name]
     launched = kernel.launch(Launcher(scene, mistake, version.elements_per_thread))
@@ -167,7 +174,7 @@ def _bad_tensor(version: Version, name: str, mistake: mistakes.Mistake, scene: S
         tensor.data,
         launched.bound,
         offender_count=len(tensor.bad),
-        hints=tensor.hints,
+        hints=tensor.hints or kernel_hints(name),
         name="target" if is_loss else None,
         line=line,
         count_is_derivable=is_loss,
@@ -197,7 +204,7 @@ def _assert_async(version: Version, scene: Scene) -> Expected:
     required = {path: expected.require.pop(path) for path in ("class", "assert.condition")}
     expected.if_given |= expected.require
     expected.require = required
-    expected.add_hints(["not-finite"], derivable=False)
+    expected.add_hints(["broken-distribution"] if has_message else [])
     return expected
 
 

@@ -13,19 +13,18 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from model import libtorch, opcodes, toolchain
+from model import libtorch, toolchain
 from model.cubin import Cubin
 from model.dump_writer import write_dump
 from model.failed_assert import (
     CONDITION_REGISTER,
     FILE_REGISTER,
     LINE_REGISTER,
-    record_assert,
     string_at,
 )
+from model.failure import FAILURES, record_failure
 from model.launch import Dim3, unflatten
 from model.memory import Region
-from model.run_on import Aftermath, exception_for, run_past_fault
 from model.scene import Binary, Scene
 from model.shape import Shape, Skip
 from model.warp import Reason, Stop, Warp
@@ -84,18 +83,14 @@ def cubin_of(fatbin: int) -> Cubin:
     return Cubin(
         toolchain.cached(
             f"cubins/job-{hashlib.sha256(data).hexdigest()[:16]}.cubin",
-            lambda path: path.write_bytes(next(libtorch.cubins_of_fatbins(data, range(len(data)), ARCH))),
+            lambda path: path.write_bytes(
+                next(libtorch.cubins_of_fatbins(data, range(len(data)), ARCH))
+            ),
         )
     )
 
 
-def record_failure(scene: Scene, warp: Warp, stop: Stop) -> None:
-    if stop.reason is Reason.FAULT:
-        code = exception_for(scene, opcodes.access_of(stop.lanes[0], warp.next_instruction()))
-        error_pc = stop.lanes[0].pc
-        run_past_fault(scene, warp, stop.lanes, Aftermath.ANY)
-        scene.record_exception(warp, code, error_pc)
-        return
+def print_assert(stop: Stop) -> None:
     for lane in stop.lanes:
         block, thread = (",".join(map(str, place)) for place in (lane.block, lane.thread))
         print(
@@ -105,7 +100,6 @@ def record_failure(scene: Scene, warp: Warp, stop: Stop) -> None:
             file=sys.__stderr__,
             flush=True,
         )
-    record_assert(scene, warp.block, {warp.index: stop.lanes})
 
 
 def dump(scene: Scene) -> None:
@@ -162,7 +156,9 @@ def interpret(call: KernelCall) -> bool:
         while running := [warp for warp in warps if warp.live_lanes]:
             for warp in running:
                 stop = run_warp(warp)
-                if stop.reason in (Reason.ASSERT, Reason.FAULT):
+                if stop.reason is Reason.ASSERT:
+                    print_assert(stop)
+                if stop.reason in FAILURES:
                     record_failure(scene, warp, stop)
                     if os.environ.get("CUDA_ENABLE_COREDUMP_ON_EXCEPTION") == "1":
                         dump(scene)
@@ -193,7 +189,9 @@ def on_launch(name, fatbin, configuration, arguments):
     cubin, shape = cubin_of(fatbin), configuration.contents
     sizes = [size for _, size in cubin.kernel(f"^{name.decode()}$").parameters]
     values = [ctypes.string_at(arguments[i], size) for i, size in enumerate(sizes)]
-    call = KernelCall(cubin, name.decode(), tuple(shape.grid), tuple(shape.block), shape.shared, values)
+    call = KernelCall(
+        cubin, name.decode(), tuple(shape.grid), tuple(shape.block), shape.shared, values
+    )
     if not ctypes.c_int.in_dll(RUNTIME, "is_capturing").value:
         return run(call)
     graph.append(call)
@@ -212,4 +210,6 @@ def on_capture():
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 for hook in "on_launch", "on_graph_launch", "on_capture":
-    ctypes.c_void_p.in_dll(RUNTIME, hook).value = ctypes.cast(globals()[hook], ctypes.c_void_p).value
+    ctypes.c_void_p.in_dll(RUNTIME, hook).value = ctypes.cast(
+        globals()[hook], ctypes.c_void_p
+    ).value

@@ -1,44 +1,32 @@
 """Judging the analyzer on an archive from kernels/capture, or on a folder of such files."""
 
-import json
 import lzma
 import tarfile
 from pathlib import Path
 
-from model.expected import HINTS
 from support.cases import judge
+from support.planted import planted
+
+
+def parts(archive):
+    """capture.tar.gz, capture.2.tar.gz and so on."""
+    stem, _, rest = Path(archive).name.partition(".")
+    return [Path(archive), *Path(archive).parent.glob(f"{stem}.[0-9]*.{rest}")]
 
 
 def unpack(archive, folder):
-    with tarfile.open(archive) as tar:
-        for member in filter(tarfile.TarInfo.isfile, tar):
-            (folder / Path(member.name).name).write_bytes(tar.extractfile(member).read())
+    for part in parts(archive):
+        with tarfile.open(part) as tar:
+            for member in filter(tarfile.TarInfo.isfile, tar):
+                (folder / Path(member.name).name).write_bytes(tar.extractfile(member).read())
 
 
 def trials(archive):
-    with tarfile.open(archive) as tar:
-        names = sorted(name for name in tar.getnames() if name.endswith(".nvcudmp.xz"))
-    return [name.removesuffix(".nvcudmp.xz") for name in names]
-
-
-def planted(output, is_full):
-    """Only a full dump has to give every answer. None may give a wrong one."""
-    facts, hints, tolerated = {}, set(), set()
-    for line in output.splitlines():
-        if line.startswith("planted "):
-            _, field, text = line.split(" ", 2)
-            if field in ("hint", "perhaps"):
-                (hints if field == "hint" else tolerated).add(json.loads(text))
-            else:
-                facts[field] = json.loads(text)
-    allowed = hints | tolerated | {"dump-lacks-memory", "use-after-free"}
-    return {
-        "exit": [1],
-        "require": facts if is_full else {},
-        "if_given": facts,
-        "hints": hints if is_full else [],
-        "not_hints": set(HINTS) - allowed,
-    }
+    names = []
+    for part in parts(archive):
+        with tarfile.open(part) as tar:
+            names += [name for name in tar.getnames() if name.endswith(".nvcudmp.xz")]
+    return sorted(name.removesuffix(".nvcudmp.xz") for name in names)
 
 
 def judge_trial(folder, name, scratch):
@@ -49,4 +37,14 @@ def judge_trial(folder, name, scratch):
                 lzma.decompress((folder / f"{name}.{kind}.xz").read_bytes())
             )
     is_full = name.endswith((".full", ".recorded"))
-    return judge(scratch, planted((folder / f"{name}.out").read_text(), is_full))
+    case = planted((folder / f"{name}.out").read_text(), is_full)
+    # These are true wherever they appear, and depend on the driver or the journal.
+    case["may_hint"] |= {
+        "use-after-free",
+        "likely-causes",
+        "trap",
+        "polling",
+        "bulk-copy",
+        "warp-exited",
+    }
+    return judge(scratch, case)

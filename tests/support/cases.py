@@ -4,10 +4,14 @@ import math
 import struct
 
 from model import access_forms, form_cases, kernel_set, torch_access, torch_set, triton_cases
+from model.expected import Expected
+from model.failure import run_to_failure
 from model.recipe import Recipe, compiled
 from model.scene import KERNELS
+from model.shape import Skip
 from support.product import cuwhy, hint_ids, validated
 
+WHOLE = {"skip": Skip.NONE, "pooled": False, "driver": 580}
 RECIPES = {
     recipe.name: recipe
     for recipe in (
@@ -34,6 +38,17 @@ def stage(scenario, folder, source="asserts.cu", arch=90, build="plain", seed=1,
     return folder / case["file"], case
 
 
+def dump_of(launch, folder, source, arch=90, build="plain", **shape):
+    """The dump of whatever first goes wrong after `launch(scene)`."""
+
+    def scenario(scene):
+        launch(scene)
+        run_to_failure(scene)
+        return Expected("other", "")
+
+    return stage(scenario, folder, source, arch, build, **WHOLE | shape)[0]
+
+
 def lookup(node, path):
     for key in path.split("."):
         try:
@@ -54,6 +69,8 @@ def _number(value):
 
 def agrees(got, want):
     """Equal as values: 0x10 is 16, and a float needs only the digits that identify it."""
+    if isinstance(want, dict) and "within" in want:
+        return int(got, 0) in range(*(int(end, 0) for end in want["within"]))
     if isinstance(want, dict):
         return any(agrees(got, option) for option in want["any"])
     ours, theirs = _number(got), _number(want)
@@ -85,6 +102,9 @@ def judge(path, case):
         elif got is None and field in case["require"]:
             missing.append(f"{field} should be {want!r}")
     hints = hint_ids(findings[0])
-    wrong += [f"hint {name}" for name in case["not_hints"] if name in hints]
+    wrong += [f"hint {name}" for name in hints if name not in {*case["hints"], *case["may_hint"]}]
     missing += [f"hint {name}" for name in case["hints"] if name not in hints]
+    if case.get("mentions"):
+        text = " ".join(cuwhy(path).stdout.replace(str(path), "").split())
+        missing += [f"the words {words!r}" for words in case["mentions"] if words not in text]
     return wrong, missing

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from model import opcodes
-from model.failed_assert import record_assert
-from model.run_on import Aftermath, exception_for, run_past_fault
+from model.failure import record_failure
 from model.scene import ScenarioError, Thread
 from model.warp import Reason
 from support.random_kernels import FIELDS, FIELDS_FORMAT, TABLE_LENGTH, Kernel
@@ -96,7 +95,9 @@ class FaultyKernel(Kernel):
             "past-end": f"(int64_t)j * {self.stride}",
             "before-start": f"(int64_t)j * {self.stride} - limit",
             "overflow": "(int32_t)((uint32_t)j * (uint32_t)limit)",
-        }.get(self.mistake, f"(int64_t){'k' if self.is_indexed else 'j'} * {self.stride} + {column}")
+        }.get(
+            self.mistake, f"(int64_t){'k' if self.is_indexed else 'j'} * {self.stride} + {column}"
+        )
         self.lines.append(
             {
                 "read": f"{self.element_type} got = data[{place}]; sum += got;",
@@ -133,6 +134,7 @@ class Truth:
     changed_to: int | None = None  # what something else has since made of that element
     # Whether the guilty lanes' registers hold an address as the faulting instruction takes it.
     in_registers: set[int] = field(default_factory=set)
+    run_on: int = 0  # from the error PC to where the guilty lane stands
 
 
 class Launcher:
@@ -208,32 +210,33 @@ class Launcher:
             raise ScenarioError(f"expected {wanted.name} in {guilty}, got {stop.reason.name}")
         if wanted is Reason.ASSERT:
             self.truth.addresses[guilty] = set()
-            record_assert(scene, warp.block, {number: stop.lanes})
+            record_failure(scene, warp, stop)
         else:
-            self._fault(warp, stop.lanes)
+            self._fault(warp, stop)
         if self.truth.element and self.rng.random() < 0.2:
             self.index[self.item] = self.truth.changed_to = self._wild()
         return self.truth
 
-    def _fault(self, warp, lanes):
-        instruction, error_pc = warp.next_instruction(), lanes[0].pc
-        first = opcodes.access_of(lanes[0], instruction)
+    def _fault(self, warp, stop):
+        instruction, error_pc = warp.next_instruction(), stop.lanes[0].pc
+        first = opcodes.access_of(stop.lanes[0], instruction)
         if self.truth.element:
             row = self.truth.pointer + self.truth.element[2] * self.kernel.stride * self.size
             if (first.address - row) % 2**64 >= 4 * self.size:
-                raise ScenarioError(f"{instruction.text} faults at {first.address:#x}, not {row:#x}")
-        made = run_past_fault(self.scene, warp, lanes, Aftermath.ANY)
-        for lane, pc, address in made:
+                raise ScenarioError(
+                    f"{instruction.text} faults at {first.address:#x}, not {row:#x}"
+                )
+        for lane, pc, address in record_failure(self.scene, warp, stop):
             if pc == error_pc or not self.scene.shape.has_error_pc:
                 self.truth.addresses.setdefault(Thread.of(lane), set()).add(address)
+        self.truth.run_on = stop.lanes[0].pc - error_pc
         self.truth.in_registers = {
             opcodes.access_of(lane, instruction).address for lane in warp.lanes
         }
-        self.scene.record_exception(warp, exception_for(self.scene, first), error_pc)
 
 
 def shape_for(seed):
-    """Memory anywhere: as usual, under a debugger, under WSL, on AArch64, and in the heap's area."""
+    """Memory anywhere: as usual, under a debugger or WSL, on AArch64, and in the heap's area."""
     rng = Random(f"shape {seed}")
     bases = (0x7E00 << 32, 0x7FFF << 32, 0x7FF8 << 32, 0x7 << 32, 0x5500 << 32, 0xAAAB << 32)
     bases += (0xFFFF << 32, rng.randrange(0x10, 0x7F00) << 32)

@@ -9,7 +9,7 @@ from model.dump_writer import TIMESTAMP
 from model.shape import Skip
 from model.toolchain import MissingToolError, cached, header, run
 from support.cases import stage
-from support.product import BUILD, ROOT, tool
+from support.product import BUILD, ROOT, cuwhy, tool, validated
 
 SOURCES = ROOT / "tests/stand_ins"
 
@@ -60,6 +60,25 @@ def records(journal):
         table, *numbers = line.split()
         tables[table].append(tuple(map(int, numbers)))
     return tables
+
+
+def record(folder, *steps, options=(), env=None):
+    """The finding of `cuwhy run --record` on a stand-in job."""
+    recorder()
+    command = [
+        "--record",
+        "--dir",
+        folder / "runs",
+        "--format",
+        "json",
+        *options,
+        "--",
+        stand_ins() / "job",
+        *steps,
+    ]
+    result = cuwhy("run", *command, env={"CUWHY_RECORD_MIB": "1"} | (env or {}), statuses=(1, 134))
+    (found,) = validated(result.stdout)["findings"]
+    return found
 
 
 class Staged:

@@ -43,7 +43,7 @@ static bool runs_to_one_end(struct replay *replay) {
             return false;
         replay_run(replay, replay->world.steps + 1);
     }
-    return !replay->paths.count && !replay->has_lost_path;
+    return !replay->paths.count && !replay->lost_at;
 }
 
 static void print_last_store(const struct launch *launch) {

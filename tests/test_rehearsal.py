@@ -1,0 +1,87 @@
+"""Stock PyTorch makes the launches, and their model dumps get the answers that the jobs plant."""
+
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from rehearsal import PROGRAMS, VERSIONS, environment
+from support.cases import judge
+from support.planted import planted
+from support.product import cuwhy, finding
+
+# These need code that the stand-in for cudart never sees, or a package that is not installed.
+NEEDS_A_GPU = re.compile(
+    "graph-freed-(matmul|sgemm|convolution)|sparse-.*-corrupt|compiled-.*|graph-network-edge"
+    "|llama-sampling-nan"
+)
+# Its faulting block comes late.
+MORE_THREADS = {"roi-batch-index": "4096"}
+# The index passes through shared memory.
+INCOMPLETE = {"embedding-backward-index": ["offenders.0.index", "offenders.0.address"]}
+JOBS = {
+    name.replace("_", "-"): program
+    for program in ("torch_ops", "torch_checks", "torch_faults", "torch_models")
+    for name in re.findall(r"@case\ndef (\w+)", (PROGRAMS / f"{program}.py").read_text())
+}
+
+
+def rehearse(job, version, folder, **settings):
+    """The dump's path, and the job's result."""
+    dump = folder / f"{job}.nvcudmp"
+    settings |= {"CUDA_ENABLE_COREDUMP_ON_EXCEPTION": "1", "CUDA_COREDUMP_FILE": str(dump)}
+    if job in MORE_THREADS:
+        settings["REHEARSAL_THREADS"] = MORE_THREADS[job]
+    command = [sys.executable, PROGRAMS / f"{JOBS[job]}.py", job]
+    result = subprocess.run(
+        command, env=environment(version) | settings, capture_output=True, text=True, check=False
+    )
+    if result.stdout.startswith("skipped:"):
+        pytest.skip(result.stdout)
+    assert result.returncode == -signal.SIGABRT and dump.exists(), result.stderr[-2000:]
+    return dump, result
+
+
+def check(job, version, folder):
+    dump, result = rehearse(job, version, folder)
+    wrong, missing = judge(dump, planted(result.stdout, is_full=True))
+    assert (wrong, [text.split()[0] for text in missing]) == ([], INCOMPLETE.get(job, []))
+    found = finding(dump)
+    if found["class"].startswith("assert"):
+        assert found["kernel"]["python"]
+        # The interpreter has read the text from the thread's registers and memory.
+        assert f"Assertion `{found['assert']['condition']}` failed." in result.stderr
+    dump.unlink()
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "ce-labels-from-one",
+        "masked-scatter-short",
+        "multinomial-nan",
+        "one-hot",
+        "index-add-rows",
+        "flash-lengths-corrupt",
+        "storage-released-optimizer",
+    ],
+)
+def test_a_job(job, tmp_path):
+    check(job, "2.16.0", tmp_path)
+
+
+def test_a_total_is_not_made_up_without_memory(tmp_path):
+    flags = {"CUDA_COREDUMP_GENERATION_FLAGS": "skip_global_memory"}
+    dump, _ = rehearse("masked-scatter-short", "2.16.0", tmp_path, **flags)
+    found = finding(dump)
+    assert (found["class"], found["offenders"]) == ("assert.other", [])
+    assert "fewer values than its mask selects" in cuwhy(dump).stdout
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("job", [job for job in JOBS if not NEEDS_A_GPU.fullmatch(job)])
+def test_every_job(job, version, tmp_path):
+    check(job, version, tmp_path)
