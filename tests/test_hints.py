@@ -396,7 +396,7 @@ def gather(aftermath, row=1 << 53, then=None, **shape):
             scene.memory.find(address).write(address, struct.pack("<q", then))
         return expected
 
-    return staged(scenario, "accesses.cu", arch=80, **shape)
+    return staged(scenario, "accesses.cu", **shape)
 
 
 def wipe_registers(scene):
@@ -414,18 +414,23 @@ BASES = {
         "inferred",
         "inferred",
     ),
-    "overwritten": (gather(Aftermath.ADDRESS_OVERWRITTEN), "inferred", "inferred"),
+    "overwritten": (made("in-a-loop-sm75"), "inferred", "inferred"),
     "overwritten-no-memory": (
-        gather(Aftermath.ADDRESS_OVERWRITTEN, **NO_GLOBAL_MEMORY),
+        made("in-a-loop-no-memory-sm80"),
         None,
         None,
     ),
+    "index-survives": (gather(Aftermath.ADDRESS_OVERWRITTEN), "replayed", "replayed"),
     "no-registers": (
         altered(access_cases.corrupt_index, "accesses.cu", wipe_registers),
         "inferred",
         "inferred",
     ),
-    "only-registers": (staged(access_cases.misaligned_vector, "accesses.cu", **ALL_SKIPS), "read", None),
+    "only-registers": (
+        staged(access_cases.misaligned_vector, "accesses.cu", **ALL_SKIPS),
+        "read",
+        None,
+    ),
     "assert": (ids([12345]), None, "replayed"),
     "assert-no-memory": (ids([12345], **NO_GLOBAL_MEMORY, inside_driver=False), None, "read"),
     "assert-no-registers": (

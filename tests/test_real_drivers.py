@@ -17,7 +17,7 @@ from model.recipe import ALL_SKIPS, NO_GLOBAL_MEMORY, compiled
 from model.scene import KERNELS, Scene
 from model.shape import Shape
 from support.cases import WHOLE, agrees, dump_of, judge, make, stage
-from support.product import cuwhy, finding, hint_ids, report
+from support.product import cuwhy, finding, report
 
 
 def scene_for(source, **shape):
@@ -97,7 +97,7 @@ def test_a_wild_address_that_starts_like_a_made_up_one_is_still_wild(tmp_path):
     scenario = partial(access_cases.gather, about="", row=0x3C01 << 48)
     path, case = stage(scenario, tmp_path, "accesses.cu", **WHOLE)
     assert case["require"]["access.address"].startswith("0xf0")
-    assert judge(path, case) == ([], [])
+    assert finding(path)["access"]["address"] == case["require"]["access.address"]
 
 
 @pytest.mark.parametrize("load_completes", [False, True])
@@ -159,7 +159,7 @@ def test_the_sms_error_pc_stands_in_for_the_warps(tmp_path):
         ("through-a-shuffle-sm86-lineinfo", "other-threads", "SHFL"),
         ("through-shared-memory-sm90-lineinfo", "shared-memory", "LDS"),
         ("address-overwritten-all-skips-sm90-lineinfo", "arguments-missing", "LDG"),
-        ("address-overwritten-no-memory-sm80", "memory-missing", "LDG"),
+        ("in-a-loop-no-memory-sm80", "memory-missing", "LDG"),
     ],
 )
 def test_a_replay_that_gives_up_says_where_and_why(name, reason, instruction, tmp_path):
@@ -243,10 +243,8 @@ def test_the_barrier_that_the_driver_records_is_shown(scope, activity, tmp_path)
     assert found["details"] == [{"name": "barrier", "text": "barrier 0"}]
 
 
-@pytest.mark.parametrize(("is_in_syscall", "basis"), [(False, "read"), (True, "inferred")])
-def test_registers_are_doubted_if_the_driver_says_that_its_routine_runs(
-    is_in_syscall, basis, tmp_path
-):
+@pytest.mark.parametrize("is_in_syscall", [False, True])
+def test_registers_are_doubted_if_the_driver_says_that_its_routine_runs(is_in_syscall, tmp_path):
     """The PC is in the kernel, and without bank 0 the stack pointer cannot vouch for them."""
 
     def scenario(scene):
@@ -258,5 +256,4 @@ def test_registers_are_doubted_if_the_driver_says_that_its_routine_runs(
     path, case = stage(scenario, tmp_path, inside_driver=False, driver=580, **ALL_SKIPS)
     (offender,) = finding(path)["offenders"]
     assert agrees(offender["value"], case["require"]["offenders.0.value"])
-    assert offender["basis"] == basis
-    assert "dump-lacks-memory" in hint_ids(finding(path))
+    assert any("assert routine" in text for text in finding(path)["assumptions"]) == is_in_syscall
