@@ -143,7 +143,7 @@ static void add_known_facts(const struct scene *scene, const struct argument *ar
         facts->pointee = dtype_of_template_argument(argument->type);
     else if (tensor->dtype)
         facts->pointee = tensor->dtype;
-    else if (tensor->name && scene->known->class == CLASS_ASSERT_VALUE_RANGE)
+    else if (tensor->name && scene->known && scene->known->class == CLASS_ASSERT_VALUE_RANGE)
         facts->pointee = lambda_parameter_type(scene);
 }
 

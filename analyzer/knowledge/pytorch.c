@@ -8,7 +8,7 @@
 #define INDEX_ADD(stem) INDEXING(stem, NULL, "dstAddDimSize")
 // A pointer in a lambda that starts with the offsets of a TensorIterator.
 #define ITERATED(tensor, at, which, of) \
-    "closure", EXTENT_ITERATOR, .name = tensor, .offset = at, .operand = which, .operands = of
+    "closure", EXTENT_ITERATOR, .name = (tensor), .offset = (at), .operand = (which), .operands = (of)
 #define ADVANCED_INDEXING(marker) \
     {INDEXING("index_elementwise_kernel", marker, "sizes[i]"), "count closure:1240|1232", \
      {{ITERATED("index", 632, 2, 3), .count = 25, .dtype = DTYPE_INT64}}}

@@ -4,6 +4,7 @@ import ctypes
 import hashlib
 import math
 import os
+import re
 import resource
 import socket
 import sys
@@ -30,10 +31,14 @@ from model.shape import Shape, Skip
 from model.warp import Reason, Stop, Warp
 
 ARCH = 90
-# The interpreter is slow. So of a kernel that has no assert, only the blocks with its first so many
+# The interpreter is slow. So of a kernel that checks no data, only the blocks with its first so many
 # threads are run, and the rest of its output stays as it was.
 MOST_UNCHECKED_THREADS = int(os.environ.get("REHEARSAL_THREADS", 2048))
 MOST_SECONDS = 120
+# Most elementwise and reducing kernels have only asserts about PyTorch's own arithmetic.
+CHECKS_NO_DATA = re.compile(
+    r"(?!.*(binary_cross_entropy|sparse))_ZN2at6native\d+((vectorized_|unrolled_)?elementwise|reduce)_kernel"
+)
 RUNTIME = ctypes.CDLL("libcuda.so.1")
 
 
@@ -147,7 +152,7 @@ def run_warp(warp: Warp) -> Stop:
 def interpret(call: KernelCall) -> bool:
     """Whether the kernel failed."""
     scene, blocks = scene_for(call), math.prod(call.grid)
-    if not call.cubin.calls_driver(call.name):
+    if not call.cubin.calls_driver(call.name) or CHECKS_NO_DATA.match(call.name):
         blocks = min(blocks, max(MOST_UNCHECKED_THREADS // math.prod(call.block), 1))
     deadline = time.monotonic() + MOST_SECONDS
     for linear in range(blocks):
