@@ -31,8 +31,8 @@ from model.shape import Shape, Skip
 from model.warp import Reason, Stop, Warp
 
 ARCH = 90
-# The interpreter is slow. So of a kernel that checks no data, only the blocks with its first so many
-# threads are run, and the rest of its output stays as it was.
+# The interpreter is slow. So of a kernel that checks no data, only the blocks with its first so
+# many threads are run, and the rest of its output stays as it was.
 MOST_UNCHECKED_THREADS = int(os.environ.get("REHEARSAL_THREADS", 2048))
 MOST_SECONDS = 120
 # Most elementwise and reducing kernels have only asserts about PyTorch's own arithmetic.
