@@ -109,7 +109,9 @@ static enum certainty certainty_of(const struct culprit *culprit) {
         return NOT_BAD;
     bool has_left_its_memory = pass->suspicion == SUSPICION_STRONG &&
                                (pass->pointer.value.known || pass->space != SPACE_GLOBAL);
-    return pass->suspicion == SUSPICION_CERTAIN || has_left_its_memory || pass->is_stray ? SURELY_BAD : PERHAPS_BAD;
+    return pass->suspicion == SUSPICION_CERTAIN || has_left_its_memory || pass->is_stray
+               ? SURELY_BAD
+               : PERHAPS_BAD;
 }
 
 // An access that is only perhaps bad counts if nothing else can have faulted.
@@ -145,7 +147,8 @@ static struct suspect_access search_warp(struct search *search, const struct war
         struct maybe pointer = culprit->pass.pointer.parameter_offset;
         has_rival |= first.certainty && !(pointer.known && maybe_equal(pointer, first_pointer));
         // An access that strays far is bad whether or not its pointer is.
-        uint64_t reach = distance_between(culprit->pass.address.value, culprit->pass.pointer.value.value);
+        uint64_t reach =
+            distance_between(culprit->pass.address.value, culprit->pass.pointer.value.value);
         if (!first.certainty || reach >= first_reach + FAR_APART) {
             first = found;
             first_pointer = pointer;

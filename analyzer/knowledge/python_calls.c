@@ -92,9 +92,12 @@ static bool is_in_pytorchs_namespace(const char *demangled) {
 }
 
 const char *python_calls_of(const char *stem, const char *demangled) {
-    // These two are in no namespace.
+    // These are in no namespace of PyTorch's.
     if (fnmatch("void compute_cuda_kernel<*>(*, long*, *, long, long)", demangled, 0) == 0)
         return "torch.repeat_interleave";
+    if (starts_with(demangled,
+                    "void (anonymous namespace)::prepare_gemm_data<cutlass::float_e4m3_t,"))
+        return "torch._scaled_grouped_mm";
     if (fnmatch("triton_???_fused*", stem, 0) == 0)
         return "code from torch.compile";
     for (size_t i = 0; i < COUNT_OF(calls) && is_in_pytorchs_namespace(demangled); i++)

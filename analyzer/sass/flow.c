@@ -166,7 +166,8 @@ const struct flow *code_flow(struct code *code) {
 }
 
 static bool reads_active_lanes(const struct instruction *instruction) {
-    return instruction->operation == OP_VOTE && predicate_is_true(instruction_source(instruction, 0));
+    return instruction->operation == OP_VOTE &&
+           predicate_is_true(instruction_source(instruction, 0));
 }
 
 // The loop is: the mask of active lanes, the same again, a comparison of the two, and the branch.
@@ -179,13 +180,15 @@ bool ends_convergence_wait(struct position position) {
     for (unsigned length = 0; index != position.index; length++) {
         if (index >= position.code->count || length == LONGEST_WAIT)
             return false;
-        const struct instruction *instruction = instruction_at((struct position){position.code, index});
+        const struct instruction *instruction =
+            instruction_at((struct position){position.code, index});
         bool only_compares = instruction->operation == OP_LOP3 && instruction->result_count == 2 &&
                              slot_is_constant(instruction->operands[1].slot);
         struct neighbours next = flow_successors(flow, index);
         votes += reads_active_lanes(instruction);
-        if (next.count != 1 || !(reads_active_lanes(instruction) || only_compares ||
-                                 instruction->operation == OP_NOTHING || instruction->operation == OP_BRA))
+        if (next.count != 1 ||
+            !(reads_active_lanes(instruction) || only_compares ||
+              instruction->operation == OP_NOTHING || instruction->operation == OP_BRA))
             return false;
         index = next.indices[0];
     }

@@ -68,7 +68,7 @@ def embedding_bag_offsets_fall():
 
 
 def bag_weights_backward(indices, bags):
-    needs("2.16")
+    needs("2.15")
     expect("index", "per_sample_weights")
     offsets = torch.arange(0, 40, 10).to(GPU)
     aten._embedding_bag_per_sample_weights_backward(
