@@ -1,7 +1,7 @@
 // A stand-in for cudart, just enough for stock PyTorch to believe in one H100. Device memory is
 // host memory at device-like addresses, and each launch goes to a callback. Calls that are not here
 // succeed and do nothing.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-reserved-identifier,misc-unused-parameters,readability-*)
 #include <cuda_runtime_api.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -252,4 +252,4 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **found, uns
                                                          : (void *)succeed;
     return *result = cudaDriverEntryPointSuccess, 0;
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-reserved-identifier,misc-unused-parameters,readability-*)
