@@ -13,22 +13,19 @@ import pytest
 
 from log_cases import ILLEGAL
 from support.cases import make
-from support.product import BUILD, CUWHY, DEMO, ROOT, SANITIZER_OPTIONS, cuwhy, finding, tool
+from support.product import CUWHY, DEMO, ROOT, SANITIZER_OPTIONS, cuwhy, finding, is_sanitized, tool
 
 DUMP = gzip.decompress(DEMO.read_bytes())
-IS_SANITIZED = (
-    "-fsanitize"
-    in (BUILD / "Makefile").read_text().partition("\nSANITIZERS =")[2].partition("\n")[0]
-)
 
 
 def capped(*arguments, file_size=resource.RLIM_INFINITY, **options):
     """In 256 MiB, which ASan's own mappings exceed, and 20 seconds of processor time."""
+    limits_memory = not is_sanitized()
 
     def cap():
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, file_size))
-        if not IS_SANITIZED:
+        if limits_memory:
             resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
 
     return cuwhy(*arguments, preexec_fn=cap, **options)

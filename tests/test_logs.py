@@ -12,7 +12,7 @@ import textwrap
 import pytest
 
 from log_cases import ASSERTED, CHAINS, CUBLAS, HARMLESS, ILLEGAL, NLL, ONE_LINE, XID, failed
-from support.product import CUWHY, DEMO, ROOT, cuwhy, finding, hint_ids, report
+from support.product import CUWHY, DEMO, ROOT, cuwhy, finding, hint_ids, is_sanitized, report
 
 
 def as_log(*lines):
@@ -344,7 +344,7 @@ def test_tee_passes_output_on_at_once_and_survives_an_interrupt():
 
 
 def test_memory_does_not_grow_with_the_log(tmp_path):
-    if b"__asan_init" in CUWHY.read_bytes():
+    if is_sanitized():
         pytest.skip("a sanitized build cannot run under a cap on memory")
     with (tmp_path / "big").open("wb") as log:
         log.write(b"z" * (40 << 20) + b"\n")

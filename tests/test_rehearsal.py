@@ -9,7 +9,7 @@ import pytest
 from rehearsal import PROGRAMS, VERSIONS, environment
 from support.cases import judge
 from support.planted import planted
-from support.product import cuwhy, finding
+from support.product import cuwhy, finding, is_sanitized
 
 # These need code that the stand-in for cudart never sees, a package that is not installed, or
 # more kernels than the interpreter can run.
@@ -57,18 +57,19 @@ def check(job, version, folder):
     dump.unlink()
 
 
-@pytest.mark.parametrize(
-    "job",
-    [
-        "ce-labels-from-one",
-        "masked-scatter-short",
-        "multinomial-nan",
-        "one-hot",
-        "index-add-rows",
-        "flash-lengths-corrupt",
-        "storage-released-optimizer",
-    ],
-)
+QUICK_JOBS = [
+    "ce-labels-from-one",
+    "flash-lengths-corrupt",
+    "masked-scatter-short",
+    "multinomial-nan",
+    "one-hot",
+    "index-add-rows",
+    "storage-released-optimizer",
+]
+
+
+# The time goes to PyTorch, so the sanitized pass repeats only two.
+@pytest.mark.parametrize("job", QUICK_JOBS[:2] if is_sanitized() else QUICK_JOBS)
 def test_a_job(job, tmp_path):
     check(job, "2.16.0", tmp_path)
 

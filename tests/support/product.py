@@ -17,6 +17,11 @@ HANG_SECONDS = 120
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
 
+@cache
+def is_sanitized():
+    return b"__asan_init" in CUWHY.read_bytes()
+
+
 def cuwhy(*arguments, env=None, statuses=(0, 1, 2), **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
     result = subprocess.run(
