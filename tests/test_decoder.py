@@ -72,7 +72,10 @@ def test_no_bit_is_overlooked(arch, tmp_path):
     assert compare(flipped, arch, tmp_path).agreed.total() > 1000
 
 
-@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize(
+    "arch",
+    [pytest.param(arch, marks=() if arch == 120 else pytest.mark.long) for arch in ARCHITECTURES],
+)
 def test_agrees_with_the_newest_nvdisasm_on_the_newest_nvccs_code(arch, tmp_path):
     source = tmp_path / "random.cu"
     source.write_text(PRELUDE + "".join(Kernel(seed).text() for seed in range(60)))

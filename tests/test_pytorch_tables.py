@@ -7,7 +7,7 @@ from model.cubin import Cubin
 from model.libtorch import cubins_in
 from rehearsal import packages
 from support.cases import make
-from support.product import finding, hint_ids, tool
+from support.product import finding, hint_ids, is_sanitized, tool
 
 CALLS = {
     "nll": "F.nll_loss",
@@ -82,6 +82,7 @@ def check_census(library, folder):
     assert [kernel for kernel, call in zip(kernels, calls, strict=True) if call == "?"][:5] == []
 
 
+@pytest.mark.skipif(is_sanitized(), reason="the time goes to unpacking; the plain pass runs it")
 def test_every_kernel_with_an_assert_has_its_call(tmp_path):
     check_census(packages("2.16.0") / "torch/lib/libtorch_cuda.so", tmp_path)
 

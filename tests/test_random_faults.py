@@ -18,7 +18,7 @@ from support.faulty_kernels import (
     Launcher,
     shape_for,
 )
-from support.product import finding, hint_ids
+from support.product import finding, hint_ids, is_sanitized
 
 BUILDS = [(arch, "plain") for arch in (75, 80, 86, 89, 90, 100, 120)] + [(90, "debug")]
 KERNELS_PER_BATCH = 25
@@ -133,7 +133,7 @@ def check(batches, folder):
     return tally
 
 
-@pytest.mark.parametrize("batch", range(100, 100 + len(BUILDS)))
+@pytest.mark.parametrize("batch", range(100, 100 + len(BUILDS), 2 if is_sanitized() else 1))
 def test_a_sample(batch, tmp_path):
     tally = check([batch], tmp_path)
     assert tally["whole", "answered"] >= 0.8 * tally["whole"]

@@ -63,8 +63,6 @@ QUICK_JOBS = [
     "masked-scatter-short",
     "multinomial-nan",
     "one-hot",
-    "index-add-rows",
-    "storage-released-optimizer",
 ]
 
 
