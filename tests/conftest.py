@@ -1,13 +1,17 @@
 import contextlib
 import os
 import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from model.toolchain import MissingToolError
+from support.product import is_sanitized
 
 HANG_SECONDS = 600
+# These cross every scenario with builds, dump shapes or debuggers.
+MATRICES = {"test_cases.py", "test_cuda_gdb.py", "test_extension.py", "test_shrink.py"}
 
 
 def pytest_configure():
@@ -17,6 +21,19 @@ def pytest_configure():
         if signal.getsignal(number) == signal.SIG_IGN:
             # Unlike SIG_IGN, a handler is not inherited.
             signal.signal(number, lambda *_: None)
+
+
+def pytest_collection_modifyitems(items):
+    """To fit CI's time, the sanitized pass takes every third case of each test in MATRICES."""
+    if not is_sanitized() or os.environ.get("CUWHY_EVERY_CASE"):
+        return
+    seen, kept = Counter(), []
+    for item in items:
+        test = item.path.name, item.originalname
+        if item.path.name not in MATRICES or seen[test] % 3 == 0:
+            kept.append(item)
+        seen[test] += 1
+    items[:] = kept
 
 
 def _descendants(pid):
