@@ -11,7 +11,7 @@ from support.product import is_sanitized
 
 HANG_SECONDS = 600
 # These cross every scenario with builds, dump shapes or debuggers.
-MATRICES = {"test_cases.py", "test_cuda_gdb.py", "test_extension.py", "test_shrink.py"}
+MATRICES = {f"test_{name}.py" for name in ("cases", "cuda_gdb", "decoder", "extension", "shrink")}
 
 
 def pytest_configure():
